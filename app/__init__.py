@@ -1,0 +1,1 @@
+"""The Dash application, its shell and the command line."""

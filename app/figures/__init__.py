@@ -1,0 +1,1 @@
+"""Plotly figures, drawn from the typed results of core."""

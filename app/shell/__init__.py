@@ -1,0 +1,1 @@
+"""What surrounds every page: navigation, the cohort bar and the states before a page can open."""

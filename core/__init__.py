@@ -1,0 +1,1 @@
+"""Computation and storage. Nothing here imports Dash, Flask or Plotly."""

@@ -1,0 +1,48 @@
+"""Where everyone in a study lies on a map. It is fitted once, so that filtering moves nobody."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.base import Floats
+from core.data.cohort import Projection
+from core.data.table import Table
+from core.evaluation.splits import at_most, require_enough
+from core.projections.geometry import drawn_within, enclosing_radius
+from core.projections.linear import LinearMap
+from core.workspace.study import Study
+
+MAX_FITTED = 50_000
+
+
+@dataclass(frozen=True)
+class Plane:
+    fitted: LinearMap
+    radius: float
+    points: Floats
+    """For each of the study's people."""
+    drawn: Floats
+    """The same with the farthest few on the rim. A lasso tests these, so that it takes what it encircles."""
+
+
+def plane(study: Study, projection: Projection) -> Plane:
+    return study.remember(("plane", projection), lambda: _plane(study, projection))
+
+
+def fitting_people(study: Study) -> Table:
+    """The labelled people, or a sample of MAX_FITTED of them."""
+    people = study.whole.people
+    require_enough(people.case[people.labelled], "A map")
+    return people.take(at_most(MAX_FITTED, np.flatnonzero(people.labelled), people.case))
+
+
+def _plane(study: Study, projection: Projection) -> Plane:
+    if study.whole is not study:
+        whole = plane(study.whole, projection)
+        seen = np.searchsorted(study.whole.people.positions, study.people.positions)
+        return Plane(whole.fitted, whole.radius, whole.points[seen], whole.drawn[seen])
+    sample = fitting_people(study)
+    fitted = LinearMap(study.schema.predictors, projection).fit(sample.matrix(), sample.case)
+    points = fitted.transform(study.people.matrix())
+    radius = enclosing_radius(points)
+    return Plane(fitted, radius, points, np.ascontiguousarray(drawn_within(points, radius)))

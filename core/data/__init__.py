@@ -1,0 +1,1 @@
+"""Tables of people: reading them, describing them and selecting from them."""

@@ -1,0 +1,77 @@
+"""What is known about one column of a study."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from core import phrasing
+from core.base import Frozen
+from core.errors import UserError, listing
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+
+
+class Role(StrEnum):
+    ID = "id"
+    OUTCOME = "outcome"
+    PREDICTOR = "predictor"
+    PRACTICE = "practice"
+    INDEX_DATE = "index_date"
+    CONTACT = "contact"
+    IGNORED = "ignored"
+
+
+class Column(Frozen):
+    name: str
+    kind: Kind
+    role: Role
+    label: str
+    unit: str = ""
+    levels: tuple[str, ...] = ()
+    """A category's values; a stored cell is a position in this list."""
+    ordered: bool = False
+    note: str = ""
+    """Why the column is left out, or what was done to its values."""
+
+    def show(self, value: float | str) -> str:
+        """A value as a reader sees it, with its unit."""
+        if isinstance(value, str):
+            return value
+        gap = "" if self.unit in ("", "%") else " "
+        return f"{phrasing.number(value)}{gap}{self.unit}"
+
+    def level(self, text: str) -> str:
+        """The level that `text` spells, whatever its case and spacing."""
+        for level in self.levels:
+            if fold(level) == fold(text):
+                return level
+        raise UserError(f"'{self.name}' has no value '{text}'. Its values are {listing(self.levels)}.")
+
+
+def fold(text: str) -> str:
+    """The form in which spellings of one name or value are equal."""
+    return " ".join(text.split()).casefold()
+
+
+def find_name(wanted: str, names: Sequence[str]) -> str | None:
+    """The name that `wanted` spells exactly, or else the only one it spells but for case and spacing."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if fold(name.replace("_", " ")) == fold(wanted.replace("_", " "))]
+    return alike[0] if len(alike) == 1 else None
+
+
+def require_name(wanted: str, names: Sequence[str]) -> str:
+    name = find_name(wanted, names)
+    if name is None:
+        raise UserError(f"There is no column '{wanted}'. The columns are {listing(names)}.")
+    return name
+
+
+def find_column(wanted: str, columns: Sequence[Column]) -> Column:
+    names = [column.name for column in columns]
+    return columns[names.index(require_name(wanted, names))]

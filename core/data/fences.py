@@ -1,0 +1,15 @@
+"""Limits beyond which a measurement is too wild to be allowed leverage."""
+
+import numpy as np
+
+from core.base import Floats
+
+CENTRAL = (0.05, 0.95)
+REACH = 1.5
+
+
+def fences(known: Floats) -> tuple[float, float]:
+    """The observed range, cut at REACH times the width of the central 90% beyond each end of it."""
+    low, high = np.quantile(known, CENTRAL)
+    reach = REACH * (high - low) if high > low else np.inf
+    return float(max(known.min(), low - reach)), float(min(known.max(), high + reach))

@@ -1,0 +1,1 @@
+"""How good a risk is, and what a threshold on it costs."""

@@ -1,0 +1,40 @@
+"""Discrimination and calibration of risks that were given without sight of the outcome."""
+
+import numpy as np
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
+
+from core.base import Floats, Frozen, Mask
+from core.errors import UserError
+
+_NEVER_CERTAIN = 1e-12
+
+
+class Performance(Frozen):
+    people: int
+    cases: int
+    auroc: float
+    log_loss: float
+    calibration_slope: float
+    mean_risk: float
+
+
+def auroc(case: Mask, score: Floats) -> float:
+    if case.all() or not case.any():
+        raise UserError("Performance needs both cases and people who are not. Widen the selection.")
+    return float(roc_auc_score(case, score))
+
+
+def measure(case: Mask, risk: Floats) -> Performance:
+    area = auroc(case, risk)
+    log_odds = logit(risk.clip(_NEVER_CERTAIN, 1 - _NEVER_CERTAIN))
+    line = LogisticRegression(C=np.inf, tol=1e-8, max_iter=1_000).fit(log_odds[:, None], case)
+    return Performance(
+        people=len(case),
+        cases=int(case.sum()),
+        auroc=area,
+        log_loss=log_loss(case, risk),
+        calibration_slope=line.coef_[0, 0],
+        mean_risk=risk.mean(),
+    )

@@ -1,0 +1,40 @@
+"""Folds that keep all the rows of a person together."""
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import resample
+
+from core.base import Ints, Mask
+from core.errors import UserError
+from core.phrasing import counted, people
+
+SEED = 0
+LEAST_IN_CLASS = 10
+
+
+def folds_by_person(y: Mask, folds: int, person: Ints | None = None) -> Ints:
+    """Each row's fold. With one row a person these are scikit-learn's shuffled stratified folds."""
+    owner = np.arange(len(y)) if person is None else np.unique(person, return_inverse=True)[1]
+    ever_case = np.bincount(owner, weights=y) > 0
+    fold = np.empty(len(ever_case), dtype=np.int64)
+    for k, (_, held) in enumerate(StratifiedKFold(folds, shuffle=True, random_state=SEED).split(fold, ever_case)):
+        fold[held] = k
+    return fold[owner]
+
+
+def at_most(limit: int, rows: Ints, y: Mask) -> Ints:
+    """The rows, or a sample of `limit` of them with the same prevalence and enough of each class to fit."""
+    if len(rows) <= limit:
+        return rows
+    chosen = resample(rows, n_samples=limit, replace=False, stratify=y[rows], random_state=SEED)
+    return np.unique(np.concatenate([chosen, rows[y[rows]][:LEAST_IN_CLASS], rows[~y[rows]][:LEAST_IN_CLASS]]))
+
+
+def require_enough(case: Mask, what: str) -> None:
+    cases = int(case.sum())
+    if min(cases, len(case) - cases) < LEAST_IN_CLASS:
+        raise UserError(
+            f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. This study has "
+            f"{counted(cases, 'case')} among {people(len(case))} with a known outcome. "
+            "The Data page and `riskmap rules --all-rows` still work."
+        )

@@ -1,0 +1,45 @@
+"""Ways to choose a threshold. None of them splits people with the same risk."""
+
+import math
+
+import numpy as np
+
+from core.base import Floats, Mask
+from core.errors import UserError
+
+SCREENING_SENSITIVITY = 0.8
+LOWEST_STOP = 1e-5
+
+
+def for_sensitivity(case_risks: Floats, sensitivity: float) -> float:
+    """The highest threshold that finds at least this share of the cases."""
+    if not len(case_risks):
+        raise UserError("There is no known case among these people, so no threshold has a sensitivity.")
+    needed = math.ceil(round(sensitivity * len(case_risks), 9))
+    return float(np.sort(case_risks)[-needed]) if needed else 1.0
+
+
+def for_capacity(risk: Floats, callable_: Mask, capacity: int) -> float:
+    """The lowest threshold that flags at most `capacity` callable people."""
+    if capacity >= callable_.sum():
+        return 0.0
+    first_left_out = np.sort(risk[callable_])[-capacity - 1]
+    above = risk[risk > first_left_out]
+    return float(above.min() if len(above) else np.nextafter(first_left_out, 2))
+
+
+def slider_stops(risk: Floats, prevalence: float) -> Floats:
+    """Zero, then every risk with two significant digits from a tenth of the prevalence to past the highest.
+
+    Stops crowd where risks are low, which is where screening thresholds lie. There are under 500.
+    """
+    ladder = np.array([*(float(f"{digits}e{power}") for power in range(-6, -1) for digits in range(10, 100)), 1.0])
+    first = np.searchsorted(ladder, max(prevalence / 10, LOWEST_STOP))
+    last = np.searchsorted(ladder, max(risk.max(), prevalence), side="right")
+    return np.concatenate([[0.0], ladder[first : last + 1]])
+
+
+def suggested_stop(stops: Floats, case_risks: Floats, prevalence: float) -> int:
+    """The highest stop that finds four cases in five, flags everyone above average risk, and is under a half."""
+    ceiling = min(for_sensitivity(case_risks, SCREENING_SENSITIVITY), prevalence, np.nextafter(0.5, 0))
+    return int(np.searchsorted(stops, ceiling, side="right")) - 1

@@ -1,0 +1,94 @@
+"""The one scoring path: fold models, and the record of which of them left each person out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.special import expit
+
+from core.base import Floats, Ints, Progress
+from core.data.columns import Column
+from core.data.table import Table
+from core.evaluation.splits import at_most, folds_by_person, require_enough
+from core.models.blend import Blend
+
+FOLDS = 5
+STRANGER = -1
+MAX_CELLS = 6_000_000
+"""Rows times predictors that one fold model learns from. Past it the rows are sampled; all are scored."""
+ROWS_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class FoldModels:
+    """Someone in `members` is scored by the fold that left them out; anyone else by the mean log-odds."""
+
+    folds: tuple[Blend, ...]
+    members: pd.DataFrame
+    """A `key` and a `fold` for each person in the training rows."""
+
+    @classmethod
+    def fit(cls, rows: Table, progress: Progress) -> Self:
+        training = training_rows(rows)
+        X, y, person = training.matrix(), training.case, training.person
+        fold = folds_by_person(y, FOLDS, person)
+        folds = []
+        for k in range(FOLDS):
+            progress(k / (FOLDS + 1), f"Training model {k + 1} of {FOLDS}")
+            learn = at_most(sample_size(rows) or len(y), np.flatnonzero(fold != k), y)
+            folds.append(Blend(rows.schema.predictors).fit(X[learn], y[learn], person[learn]))
+        members = pd.DataFrame({"key": training.keys.array, "fold": fold.astype(np.int8)})
+        return cls(tuple(folds), members.drop_duplicates("key"))
+
+    def fold_of(self, keys: pd.Series) -> Ints:
+        found = pc.index_in(pa.array(keys), pa.array(self.members["key"])).fill_null(-1).to_numpy()
+        return np.asarray(np.append(self.members["fold"], STRANGER)[found])
+
+    def risks(self, rows: Table) -> Floats:
+        """Each row's person's one risk, which their latest row gives; NaN for the ineligible."""
+        people = rows.people()
+        risk = np.full(len(rows), np.nan)
+        risk[np.searchsorted(rows.positions, people.positions)] = expit(self._route(people, Blend.decision_function))
+        return risk[rows.latest]
+
+    def contributions(self, people: Table) -> Floats:
+        return self._route(people, Blend.contributions, (len(people.schema.predictors),))
+
+    def _route(self, people: Table, ask: Callable[[Blend, Floats], Floats], shape: tuple[int, ...] = ()) -> Floats:
+        X, fold = people.matrix(), self.fold_of(people.keys)
+        answer = np.zeros((len(people), *shape))
+        for k, model in enumerate(self.folds):
+            for rows, share in ((fold == k, 1.0), (fold == STRANGER, 1 / len(self.folds))):
+                chosen = np.flatnonzero(rows)
+                for start in range(0, len(chosen), ROWS_AT_ONCE):
+                    batch = chosen[start : start + ROWS_AT_ONCE]
+                    answer[batch] += share * ask(model, X[batch])
+        return answer
+
+    def save(self, folder: Path) -> None:
+        self.members.to_parquet(folder / "members.parquet", index=False)
+        for k, model in enumerate(self.folds):
+            model.save(folder / f"fold-{k}")
+
+    @classmethod
+    def load(cls, folder: Path, columns: Sequence[Column]) -> Self:
+        folds = tuple(Blend.load(folder / f"fold-{k}", columns) for k in range(FOLDS))
+        return cls(folds, pd.read_parquet(folder / "members.parquet"))
+
+
+def training_rows(rows: Table) -> Table:
+    """Every labelled, eligible row, or an error that says what is too few."""
+    people = rows.people()
+    require_enough(people.case[people.labelled], "A risk model")
+    return rows.take(rows.eligible & rows.eligible[rows.latest] & rows.labelled)
+
+
+def sample_size(rows: Table) -> int | None:
+    """How many rows each fold learns from, where there are too many to use them all."""
+    limit = MAX_CELLS // max(len(rows.schema.predictors), 20)
+    return limit if (rows.eligible & rows.labelled).sum() * (FOLDS - 1) / FOLDS > limit else None

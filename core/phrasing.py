@@ -1,0 +1,46 @@
+"""How numbers are put into words, the same on every page and in every command."""
+
+UNDEFINED = "undefined"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """`1 case`, `1,204 cases`."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")
+
+
+def number(value: float) -> str:
+    """A measurement, without the noise of binary fractions."""
+    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A rate. Rounding never turns some into none, or most into all."""
+    if share is None:
+        return UNDEFINED
+    step = 10.0**-decimals
+    if 0 < 100 * share < step:
+        return f"<{step:.{decimals}f}%"
+    if 100 - step < 100 * share < 100:
+        return f">{100 - step:.{decimals}f}%"
+    return f"{100 * share:.{decimals}f}%"
+
+
+def percent_range(bounds: tuple[float, float] | None) -> str:
+    return "" if bounds is None else f"{100 * bounds[0]:.0f}–{100 * bounds[1]:.0f}%"
+
+
+def threshold(risk: float) -> str:
+    """`8%`, `0.45%`."""
+    return f"{100 * risk:.4g}%"
+
+
+def frequency(risk: float) -> str:
+    """A risk as a natural frequency: `23 in 100`, `4 in 1,000`."""
+    for among in (100, 1_000, 10_000):
+        if 1 <= risk * among <= among - 1:
+            return f"{round(risk * among):,} in {among:,}"
+    return "fewer than 1 in 10,000" if risk < 0.5 else "more than 9,999 in 10,000"

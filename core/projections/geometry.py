@@ -1,0 +1,60 @@
+"""The circle round a map, lines across it and polygons on it."""
+
+import numpy as np
+
+from core.base import Floats, Mask
+from core.kernels import kernel
+
+INSIDE_SHARE = 0.998
+MARGIN = 1.04
+
+Point = tuple[float, float]
+
+
+def enclosing_radius(points: Floats) -> float:
+    """Round all but the farthest few, who would otherwise shrink everyone else to a dot."""
+    return MARGIN * float(np.quantile(np.hypot(*points.T), INSIDE_SHARE, method="higher")) or 1.0
+
+
+def drawn_within(points: Floats, radius: float) -> Floats:
+    """Points beyond the circle move straight in to its rim."""
+    return np.asarray(points * (radius / np.maximum(np.hypot(*points.T), radius))[:, None])
+
+
+def chord(normal: Floats, intercept: float, radius: float) -> tuple[Point, Point] | None:
+    """Where the line `normal @ point + intercept = 0` meets the circle, if it does."""
+    length = float(np.hypot(*normal))
+    if abs(intercept) >= radius * length:
+        return None
+    unit, distance = normal / length, -intercept / length
+    along = np.array([unit[1], -unit[0]]) * np.sqrt(radius**2 - distance**2)
+    (x0, y0), (x1, y1) = distance * unit - along, distance * unit + along
+    return (x0, y0), (x1, y1)
+
+
+@kernel
+def inside(points: Floats, corners: Floats) -> Mask:
+    """By the even-odd rule, as Plotly draws a lasso. Only the edges level with a point are tried."""
+    bands, low, high = 256, corners[:, 1].min(), corners[:, 1].max()
+    result = np.zeros(len(points), dtype=np.bool_)
+    if low == high:
+        return result
+    scale = (bands - 1) / (high - low)
+    edges = np.empty((bands, len(corners)), dtype=np.int32)
+    counts = np.zeros(bands, dtype=np.int32)
+    for edge in range(len(corners)):
+        y0, y1 = corners[edge - 1, 1], corners[edge, 1]
+        for band in range(int((min(y0, y1) - low) * scale), int((max(y0, y1) - low) * scale) + 1):
+            edges[band, counts[band]] = edge
+            counts[band] += 1
+
+    for i in range(len(points)):
+        x, y = points[i, 0], points[i, 1]
+        if low <= y <= high:
+            band = int((y - low) * scale)
+            for slot in range(counts[band]):
+                edge = edges[band, slot]
+                x0, y0, x1, y1 = corners[edge - 1, 0], corners[edge - 1, 1], corners[edge, 0], corners[edge, 1]
+                if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
+                    result[i] = not result[i]
+    return result

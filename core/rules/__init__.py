@@ -1,0 +1,1 @@
+"""Classification rules: searching, measuring and confirming."""

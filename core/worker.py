@@ -1,0 +1,78 @@
+"""The long-lived process that runs a workspace's jobs, one at a time."""
+
+import logging
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import Timeout
+
+from core.analysis import risks
+from core.base import Progress
+from core.errors import UserError
+from core.workspace import jobs
+from core.workspace.folder import Workspace
+from core.workspace.jobs import State
+from core.workspace.records import JobRecord, StudyRecord, VersionRecord
+from core.workspace.study import Study
+from core.workspace.supervisor import WORKER_LOCK
+from core.workspace.viewer import OWNER
+
+POLL_SECONDS = 0.2
+LOCK_SECONDS = 2
+
+TASKS: dict[str, Callable[[Study, Progress], object]] = {risks.TRAIN: risks.train}
+
+
+class _CancelledError(Exception):
+    pass
+
+
+def run(workspace: Workspace, job: JobRecord) -> None:
+    def progress(share: float, message: str) -> None:
+        if not jobs.report(workspace, job, State.RUNNING, share, message):
+            raise _CancelledError
+
+    try:
+        with workspace.read() as session:
+            version = session.get_one(VersionRecord, job.version_id)
+            study = Study(workspace, OWNER, session.get_one(StudyRecord, version.study_id), version)
+        TASKS[job.task](study, progress)
+    except _CancelledError:
+        pass
+    except UserError as error:
+        jobs.report(workspace, job, State.FAILED, 0, str(error))
+    except Exception as error:
+        # Where it happened but not its text, which may quote a patient's values.
+        logging.error("Job %s failed: %s\n%s", job.id, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        jobs.report(workspace, job, State.FAILED, 0, "Something went wrong. The server's log says where.")
+    else:
+        jobs.report(workspace, job, State.DONE, 1, "Done")
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def main(root: Path) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    workspace = Workspace(root)
+    try:
+        with workspace.lock(WORKER_LOCK).acquire(timeout=LOCK_SECONDS):
+            jobs.abandon(workspace, State.RUNNING)
+            while True:
+                if job := jobs.claim(workspace):
+                    run(workspace, job)
+                else:
+                    time.sleep(POLL_SECONDS)
+    except Timeout:
+        return  # another web process started its worker first
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

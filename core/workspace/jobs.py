@@ -1,0 +1,67 @@
+"""Long work as records, so that any web process can start it, watch it or cancel it."""
+
+from enum import StrEnum
+
+from sqlalchemy import select, update
+
+from core.workspace.folder import Workspace
+from core.workspace.records import JobRecord
+from core.workspace.study import Study
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (State.QUEUED, State.RUNNING)
+
+
+def latest(study: Study, task: str) -> JobRecord | None:
+    with study.workspace.read() as session:
+        query = select(JobRecord).filter_by(version_id=study.version.id, task=task)
+        return session.scalar(query.order_by(JobRecord.id.desc()))
+
+
+def enqueue(study: Study, task: str) -> None:
+    """Everyone who asks for the same work while it is under way shares one job."""
+    with study.workspace.write() as session:
+        same = select(JobRecord).filter_by(version_id=study.version.id, task=task)
+        if session.scalar(same.where(JobRecord.state.in_(UNFINISHED))) is None:
+            session.add(JobRecord(task=task, version_id=study.version.id, state=State.QUEUED, message="Starting"))
+
+
+def cancel(study: Study, task: str) -> None:
+    """The worker stops at its next report of progress."""
+    with study.workspace.write() as session:
+        same = update(JobRecord).filter_by(version_id=study.version.id, task=task)
+        session.execute(same.where(JobRecord.state.in_(UNFINISHED)).values(state=State.CANCELLED))
+
+
+def claim(workspace: Workspace) -> JobRecord | None:
+    """The oldest waiting job, now marked as running."""
+    waiting = select(JobRecord).filter_by(state=State.QUEUED).order_by(JobRecord.id)
+    with workspace.read() as session:
+        if session.scalar(waiting) is None:
+            return None
+    with workspace.write() as session:
+        if job := session.scalar(waiting):
+            job.state = State.RUNNING
+        return job
+
+
+def report(workspace: Workspace, job: JobRecord, state: State, progress: float, message: str) -> bool:
+    """Whether the job was still running, and so took the report."""
+    with workspace.write() as session:
+        running = update(JobRecord).filter_by(id=job.id, state=State.RUNNING).returning(JobRecord.id)
+        return session.scalar(running.values(state=state, progress=progress, message=message)) is not None
+
+
+def abandon(workspace: Workspace, *states: State) -> None:
+    """Fail the jobs that a dead worker left in these states."""
+    with workspace.write() as session:
+        message = "The background worker stopped before it finished. Nothing was lost."
+        session.execute(update(JobRecord).where(JobRecord.state.in_(states)).values(state=State.FAILED, message=message))
