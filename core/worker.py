@@ -5,7 +5,6 @@ import os
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from filelock import Timeout
 
 from core.analysis import risks
 from core.base import Progress
-from core.errors import UserError
+from core.errors import UserError, trace_without_values
 from core.workspace import jobs
 from core.workspace.folder import Workspace
 from core.workspace.jobs import State
@@ -47,8 +46,7 @@ def run(workspace: Workspace, job: JobRecord) -> None:
     except UserError as error:
         jobs.report(workspace, job, State.FAILED, 0, str(error))
     except Exception as error:
-        # Where it happened but not its text, which may quote a patient's values.
-        logging.error("Job %s failed: %s\n%s", job.id, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        logging.getLogger(__name__).error("Job %s: %s", job.id, trace_without_values(error))
         jobs.report(workspace, job, State.FAILED, 0, "Something went wrong. The server's log says where.")
     else:
         jobs.report(workspace, job, State.DONE, 1, "Done")

@@ -53,7 +53,9 @@ def person(study: Study, position: int) -> Person:
         outcome=_fact(schema.outcome_column, one.frame),
         callable=bool(one.callable[0]),
         reasons=tuple(sorted(reasons, key=lambda reason: -reason.log_odds)),
-        details=tuple(_fact(c, one.frame) for c in schema.having(Role.PRACTICE, Role.INDEX_DATE, Role.CONTACT)),
+        details=tuple(
+            _fact(c, one.frame) for c in schema.having(Role.PRACTICE, Role.INDEX_DATE, Role.CONTACT)
+        ),
     )
 
 
@@ -61,4 +63,6 @@ def _fact(column: Column, frame: pd.DataFrame) -> Fact:
     value = frame[column.name].iloc[0]
     if pd.isna(value):
         return Fact(label=column.label, value=None)
-    return Fact(label=column.label, value=f"{value:%Y-%m-%d}" if column.kind is Kind.DATE else column.show(value))
+    return Fact(
+        label=column.label, value=f"{value:%Y-%m-%d}" if column.kind is Kind.DATE else column.show(value)
+    )

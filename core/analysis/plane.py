@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from core.base import Floats
 from core.data.cohort import Projection
@@ -22,11 +23,17 @@ class Plane:
     points: Floats
     """For each of the study's people."""
     drawn: Floats
-    """The same with the farthest few on the rim. A lasso tests these, so that it takes what it encircles."""
+    """The same with the farthest few at the edge. A lasso tests these, so that it takes what it encircles."""
 
 
 def plane(study: Study, projection: Projection) -> Plane:
     return study.remember(("plane", projection), lambda: _plane(study, projection))
+
+
+def places(study: Study, projection: Projection) -> pd.DataFrame:
+    """`id`, `x` and `y` for each of the study's people."""
+    x, y = plane(study, projection).points.T
+    return pd.DataFrame({"id": study.people.ids, "x": x, "y": y})
 
 
 def fitting_people(study: Study) -> Table:

@@ -49,7 +49,7 @@ class RiskMap(Frozen):
     people: DrawnPeople
     lit: int
     """How many people `people` stands for: more than it holds where it is a sample."""
-    on_rim: int
+    at_edge: int
     unlit: Dots
     """In the cohort, but not covered by the rule."""
     outside: Dots
@@ -72,14 +72,14 @@ def risk_map(study: Study, cohort: Cohort, projection: Projection, rule: tuple[C
         top_risk=top_risk(study),
         people=DrawnPeople(
             **_dots(flat, drawn).model_dump(),
-            risk=risk[drawn].round(5).tolist(),
+            risk=risk[drawn].tolist(),
             ids=study.people.ids.iloc[drawn].tolist(),
             positions=study.people.positions[drawn].tolist(),
             classes=study.people.classes[drawn].tolist(),
             unflagged=np.searchsorted(risk[drawn], ladder(study).stops).tolist(),
         ),
         lit=int(np.count_nonzero(lit)),
-        on_rim=int(np.count_nonzero((flat.points[drawn] != flat.drawn[drawn]).any(axis=1))),
+        at_edge=int(np.count_nonzero((flat.points[drawn] != flat.drawn[drawn]).any(axis=1))),
         unlit=_dots(flat, _sample(study, in_cohort & ~lit, MAX_BACKDROP)),
         outside=_dots(flat, _sample(study, ~in_cohort, MAX_BACKDROP)),
     )

@@ -43,12 +43,15 @@ def confirmed_rules(study: Study, cohort: Cohort, settings: Settings) -> RuleLis
     known = members(study, cohort) & table.labelled
     held = study.remember("held out", lambda: held_out(table.keys))
     searched = known & ~held
-    if min(np.count_nonzero(searched & table.case), np.count_nonzero(searched & ~table.case)) < LEAST_TO_SEARCH:
+    if (
+        min(np.count_nonzero(searched & table.case), np.count_nonzero(searched & ~table.case))
+        < LEAST_TO_SEARCH
+    ):
         cases = counted(int(np.count_nonzero(known & table.case)), "case")
         return RuleList(
             rules=(),
-            why_none=f"With {cases} among {people(int(known.sum()))} of known outcome, there are too few of one "
-            "kind to find a rule in one half and check it in the other. Widen the selection.",
+            why_none=f"With {cases} among {people(int(known.sum()))} of known outcome, there are too few "
+            "of one kind to find a rule in one half and check it in the other. Widen the selection.",
         )
 
     found, seconds = _search(study, searched, settings)
@@ -64,7 +67,9 @@ def confirmed_rules(study: Study, cohort: Cohort, settings: Settings) -> RuleLis
             p_value=p,
             verdict="exploratory" if cohort.saw_outcome else "confirmed" if p <= ALPHA else "unconfirmed",
         )
-        for conditions, mask, test, p in zip(listed, masks, tests, adjusted_p_values(tests).tolist(), strict=True)
+        for conditions, mask, test, p in zip(
+            listed, masks, tests, adjusted_p_values(tests).tolist(), strict=True
+        )
     ]
     rules.sort(key=lambda rule: (rule.verdict != "confirmed", -rule.cover.confidence))
     return RuleList(rules=tuple(rules), seconds=seconds, why_none="" if rules else _nothing_passes(settings))
@@ -76,10 +81,15 @@ def all_rules(study: Study, cohort: Cohort, settings: Settings) -> RuleList:
     found, seconds = _search(study, known, settings)
     size, cases = int(known.sum()), int((known & study.people.case).sum())
     rules = tuple(
-        Rule(conditions=rule.conditions, cover=Cover(people=size, cases=cases, covered=rule.covered, hits=rule.hits))
+        Rule(
+            conditions=rule.conditions,
+            cover=Cover(people=size, cases=cases, covered=rule.covered, hits=rule.hits),
+        )
         for rule in found
     )
-    why_none = "" if rules else _nothing_passes(settings) if cases else "There is no known case among these people."
+    why_none = (
+        "" if rules else _nothing_passes(settings) if cases else "There is no known case among these people."
+    )
     return RuleList(rules=rules, seconds=seconds, why_none=why_none)
 
 
@@ -94,4 +104,5 @@ def _search(study: Study, among: Mask, settings: Settings) -> tuple[list[Found],
 def _nothing_passes(settings: Settings) -> str:
     support = settings.min_support
     least = f"{support:.0%} of the cases" if support < 1 else counted(int(support), "case")
-    return f"No group holds {least} at a rate {settings.min_improvement:.0%} above that of these people as a whole."
+    gain = f"{settings.min_improvement:.0%}"
+    return f"No group holds {least} at a rate {gain} above that of these people as a whole."

@@ -32,7 +32,9 @@ def score_study(study: Study, cohort: Cohort) -> Scores:
     return Scores(_table(rows, saved_risks(study, rows)), {})
 
 
-def score_file(study: Study, path: Path, cohort: Cohort, *, accept_shift: bool, decimal: str | None) -> Scores:
+def score_file(
+    study: Study, path: Path, cohort: Cohort, *, accept_shift: bool, decimal: str | None
+) -> Scores:
     """Anyone the model trained on is recognised, and scored by the fold that left them out."""
     wanted = [condition.column for condition in cohort.conditions]
     new = conform(read_sheet(path), study.schema, also=wanted, decimal=decimal)

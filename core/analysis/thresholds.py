@@ -8,6 +8,7 @@ from core.analysis.risks import risks
 from core.analysis.selection import members
 from core.base import Floats, Frozen
 from core.data.cohort import Cohort
+from core.data.conditions import Condition
 from core.evaluation.confusion import Confusion, sweep
 from core.evaluation.thresholds import for_capacity, for_sensitivity, slider_stops, suggested_stop
 from core.workspace.study import Study
@@ -35,8 +36,10 @@ def ladder(study: Study) -> Ladder:
     return study.whole.remember(("ladder", study.model_key), compute)
 
 
-def threshold_sweep(study: Study, cohort: Cohort) -> Sweep:
-    return Sweep(at_stops=tuple(sweep(study.people, risks(study), members(study, cohort), ladder(study).stops)))
+def threshold_sweep(study: Study, cohort: Cohort, rule: tuple[Condition, ...] = ()) -> Sweep:
+    """The counts at every stop, for the cohort or for those of it that a rule covers."""
+    chosen = members(study, cohort) & members(study, Cohort(conditions=rule))
+    return Sweep(at_stops=tuple(sweep(study.people, risks(study), chosen, ladder(study).stops)))
 
 
 def threshold_choice(

@@ -34,7 +34,9 @@ def map_validation(study: Study, cohort: Cohort, projection: Projection) -> MapV
     score = np.empty(len(y))
     for k in range(MAP_FOLDS):
         held = fold == k
-        score[held] = LinearMap(study.schema.predictors, projection).fit(X[~held], y[~held]).decision_function(X[held])
+        score[held] = (
+            LinearMap(study.schema.predictors, projection).fit(X[~held], y[~held]).decision_function(X[held])
+        )
     chosen = np.isin(sample.positions, study.people.positions[members(study, cohort)])
     y, score = y[chosen], score[chosen]
     return MapValidation(people=len(y), auroc=auroc(y, score), error=np.mean((score > 0) != y))

@@ -30,7 +30,9 @@ def as_text(cells: pd.Series) -> pd.Series:
 def find_levels(cells: pd.Series, missing: frozenset[str] = NOTHING) -> tuple[tuple[str, ...], bool]:
     """The column's values, each in its commonest spelling, and whether their order means something."""
     commonest: dict[str, str] = {}
-    for text in cells.value_counts(sort=False).loc[lambda n: n > 0].sort_values(ascending=False, kind="stable").index:
+    for text in (
+        cells.value_counts(sort=False).loc[lambda n: n > 0].sort_values(ascending=False, kind="stable").index
+    ):
         if fold(text) not in missing:
             commonest.setdefault(fold(text), " ".join(text.split()))
     if cells.cat.ordered:
@@ -47,5 +49,5 @@ def read_category(cells: pd.Series, levels: Sequence[str]) -> tuple[pd.Series, i
     recode = np.array([*(position.get(key, -1) for key in folded), -1])
     unseen = np.array([*(key not in position and key not in NOTHING for key in folded), False])
     codes = cells.cat.codes.to_numpy()
-    typed = pd.Categorical.from_codes(recode[codes], pd.Index(levels, dtype="str"))
+    typed = pd.Categorical.from_codes(recode[codes], pd.Index(list(levels), dtype="str"))
     return pd.Series(typed), int(unseen[codes].sum())

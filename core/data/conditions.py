@@ -3,9 +3,9 @@
 import math
 import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ WORDS: dict[Op, str] = {
     "missing": "is missing",
     "known": "is known",
 }
-_COMPARE = {
+_COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -94,7 +94,9 @@ class Condition(Frozen):
                 passes = _COMPARE[self.op](np.arange(len(levels)), levels.get_loc(str(self.value)))
             return np.asarray(np.append(passes, False)[cells.cat.codes.to_numpy()])
         if isinstance(self.value, str):
-            return np.asarray(_COMPARE[self.op](cells.dt.normalize(), pd.Timestamp(self.value)) & cells.notna())
+            return np.asarray(
+                _COMPARE[self.op](cells.dt.normalize(), pd.Timestamp(self.value)) & cells.notna()
+            )
         numbers = cells.to_numpy()
         return np.asarray(_COMPARE[self.op](numbers, self.value) & ~np.isnan(numbers))
 

@@ -28,11 +28,13 @@ class Conformed:
     """By column, the cells with a value that the study has never held. They count as missing."""
 
 
-def conform(sheet: Sheet, schema: Schema, *, also: Sequence[str] = (), decimal: str | None = None) -> Conformed:
-    """Columns are found by name, in any order; those that neither scoring nor `also` needs are passed over."""
+def conform(
+    sheet: Sheet, schema: Schema, *, also: Sequence[str] = (), decimal: str | None = None
+) -> Conformed:
+    """Columns are found by name, in any order. Only those that scoring or `also` needs are read."""
     tested = {*also, *(condition.column for condition in schema.eligibility)}
     needed = [c for c in schema.columns if c.role in (Role.ID, Role.PREDICTOR) or c.name in tested]
-    found = {column.name: find_name(column.name, list(sheet.cells)) for column in schema.columns}
+    found = {column.name: find_name(column.name, list(sheet.cells.columns)) for column in schema.columns}
     if lacking := [column.name for column in needed if found[column.name] is None]:
         raise UserError(f"The file lacks {listing(lacking)}, which the study needs. Add to it and try again.")
 
@@ -49,7 +51,7 @@ def conform(sheet: Sheet, schema: Schema, *, also: Sequence[str] = (), decimal: 
 
 
 def shifts(new: Table, known: Table) -> list[str]:
-    """Predictors whose typical value in `new` is one that `known` hardly holds: other units, or other words."""
+    """Predictors whose typical value in `new` is one that `known` hardly holds: other units or words."""
     found = []
     for column in known.schema.predictors:
         now, before = new.frame[column.name].dropna(), known.frame[column.name].dropna()

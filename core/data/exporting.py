@@ -11,7 +11,7 @@ from core.errors import UserError
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write the whole file or none of it, readable by its owner alone."""
-    safe = frame.assign(**{name: _inert(frame[name]) for name in frame.select_dtypes("str")})
+    safe = frame.assign(**{name: _inert(frame[name]) for name in frame.columns if frame[name].dtype == "str"})
     try:
         if path.exists() and not path.is_file():
             safe.to_csv(path, index=False)  # a pipe or a device cannot be swapped for a finished file

@@ -31,11 +31,11 @@ class Choices(Frozen):
 
 
 def build_table(sheet: Sheet, choices: Choices) -> Table:
-    roles = _roles(list(sheet.cells), choices)
+    roles = _roles(list(sheet.cells.columns), choices)
     decimal = choices.decimal or decimal_mark(sheet)
     columns: dict[str, Column] = {}
     values: dict[str, pd.Series] = {}
-    for name in sheet.cells:
+    for name in sheet.cells.columns:
         columns[name], values[name] = _typed(name, sheet.cells[name], roles.get(name), decimal)
     for given, order in choices.orders:
         name = require_name(given, list(columns))
@@ -47,7 +47,9 @@ def build_table(sheet: Sheet, choices: Choices) -> Table:
     draft = Schema(
         columns=tuple(columns.values()),
         outcome=Outcome(
-            column=outcome.name, positive=positive_classes(outcome, choices.positive), negatives_callable=False
+            column=outcome.name,
+            positive=positive_classes(outcome, choices.positive),
+            negatives_callable=False,
         ),
         eligibility=tuple(parse_condition(text, list(columns.values())) for text in choices.eligibility),
     )
@@ -79,11 +81,11 @@ def decimal_mark(sheet: Sheet) -> str:
         return marks.pop()
     # Semicolons are what a spreadsheet writes where the comma is the decimal mark, but not only there.
     if not marks and sheet.separator == ";":
-        for name in sheet.cells:
+        for name in sheet.cells.columns:
             if is_text(sheet.cells[name]) and (example := two_way_number(sheet.cells[name])):
                 raise UserError(
-                    f"Nothing settles whether {example} in '{name}' is a fraction or over a thousand. "
-                    "Give the decimal mark with --decimal."
+                    f"Nothing settles whether {example} in '{name}' is a fraction or over "
+                    "a thousand. Give the decimal mark with --decimal."
                 )
     return "."
 
@@ -92,7 +94,9 @@ def read_ids(name: str, cells: pd.Series) -> pd.Series:
     ids = as_text(cells).astype("str")
     blank = ids.isna() | ids.str.lower().isin(NOTHING)
     if blank.any():
-        raise UserError(f"Row {int(blank.argmax()) + 1:,} of the data has no '{name}'. Every row needs its id.")
+        raise UserError(
+            f"Row {int(blank.argmax()) + 1:,} of the data has no '{name}'. Every row needs its id."
+        )
     if len(rounded := ids[ids.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")]):
         raise UserError(
             f"'{name}' holds ids such as {rounded.iloc[0]}, which have lost digits. Export them again as text."
@@ -109,7 +113,7 @@ def _roles(names: Sequence[str], choices: Choices) -> dict[str, Role]:
     if Role.ID not in roles.values():
         candidates = [name for name in names if name not in roles and inference.named_as_id(name)]
         if len(candidates) > 1:
-            raise UserError(f"Say with --id which column identifies the person: {listing(candidates)}.")
+            raise UserError(f"Say with --id which column names the person: {listing(candidates)}.")
         roles |= dict.fromkeys(candidates, Role.ID)
     return {name: Role.CONTACT for name in names if inference.named_as_contact(name)} | roles
 
@@ -119,7 +123,9 @@ def _typed(name: str, cells: pd.Series, role: Role | None, decimal: str) -> tupl
         case Role.OUTCOME:
             return read_outcome(name, cells, decimal)
         case Role.ID:
-            return Column(name=name, kind=Kind.TEXT, role=role, label=inference.label_for(name)), read_ids(name, cells)
+            return Column(name=name, kind=Kind.TEXT, role=role, label=inference.label_for(name)), read_ids(
+                name, cells
+            )
         case Role.CONTACT:
             return inference.text_column(name, cells, role)
         case Role.PRACTICE:

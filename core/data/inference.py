@@ -16,7 +16,9 @@ MAX_LEVELS = 2_000
 MAX_STRAY_WORDS = 5
 
 _ACRONYMS = {word.lower(): word for word in ("BMI", "BP", "HDL", "LDL", "HbA1c", "eGFR", "ID", "GP", "NHS")}
-_ID_NAME = re.compile(r"(patient|person|subject|participant|pat)[ _.]?(id|no|nbr|number)|id|mrn|seqn|nhs[ _]?(no|number)")
+_ID_NAME = re.compile(
+    r"(patient|person|subject|participant|pat)[ _.]?(id|no|nbr|number)|id|mrn|seqn|nhs[ _]?(no|number)"
+)
 _CODE_NAME = re.compile(r"(.*[ _.])?(id|nbr)|unnamed: 0|column 1")
 _CONTACT_NAME = re.compile(
     r"(.*[ _.])?((tele)?phone|mobile|e-?mail|address|post[ _]?code|zip([ _]?code)?)([ _.]?(no|number|\d))?"
@@ -46,13 +48,17 @@ def text_column(name: str, cells: pd.Series, role: Role, note: str = "") -> tupl
 
 
 def date_column(name: str, cells: pd.Series, role: Role, note: str = "") -> tuple[Column, pd.Series]:
-    return Column(name=name, kind=Kind.DATE, role=role, label=label_for(name), note=note), read_dates(name, cells)
+    return Column(name=name, kind=Kind.DATE, role=role, label=label_for(name), note=note), read_dates(
+        name, cells
+    )
 
 
 def category_column(name: str, cells: pd.Series, role: Role) -> tuple[Column, pd.Series]:
     cells = as_text(cells)
     levels, ordered = find_levels(cells)
-    column = Column(name=name, kind=Kind.CATEGORY, role=role, label=label_for(name), levels=levels, ordered=ordered)
+    column = Column(
+        name=name, kind=Kind.CATEGORY, role=role, label=label_for(name), levels=levels, ordered=ordered
+    )
     return column, read_category(cells, levels)[0]
 
 
@@ -71,7 +77,9 @@ def infer_column(name: str, cells: pd.Series, decimal: str) -> tuple[Column, pd.
     typed = _number_column(name, cells, decimal)
     if typed is None:
         if mostly_distinct or distinct > MAX_LEVELS:
-            return text_column(name, cells, Role.IGNORED, "It holds too many different texts to be a category.")
+            return text_column(
+                name, cells, Role.IGNORED, "It holds too many different texts to be a category."
+            )
         typed = category_column(name, cells, Role.PREDICTOR)
 
     column, values = typed
@@ -105,5 +113,7 @@ def _number_column(name: str, cells: pd.Series, decimal: str) -> tuple[Column, p
         if numbers.bounded == np.isfinite(numbers.values).sum():
             return None
         notes.append(f"{counted(numbers.bounded, 'bounded value')}, such as <5, read as the bound.")
-    column = Column(name=name, kind=Kind.NUMBER, role=Role.PREDICTOR, label=label_for(name), note=" ".join(notes))
+    column = Column(
+        name=name, kind=Kind.NUMBER, role=Role.PREDICTOR, label=label_for(name), note=" ".join(notes)
+    )
     return column, pd.Series(numbers.values)

@@ -37,4 +37,8 @@ def leak_reason(cells: pd.Series, case: Mask) -> str:
         separation = np.abs(gaps[hits_at + others_at >= LEAST_PEOPLE]).sum() / 2
     else:
         separation = np.abs(np.cumsum(gaps)).max()
-    return "Its value alone tells cases from the rest, which gives the outcome away." if separation >= CERTAIN else ""
+    return (
+        "Its value alone tells cases from the rest, which gives the outcome away."
+        if separation >= CERTAIN
+        else ""
+    )

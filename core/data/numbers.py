@@ -80,7 +80,11 @@ def read_numbers(cells: pd.Series, decimal: str) -> Numbers:
 def _tidy(text: pd.Series) -> pd.Series:
     unbounded = text.str.replace(r"^([<>≤≥]=?\s*|\+)", "", regex=True).str.replace("−", "-")
     grouped = unbounded.str.fullmatch(rf"-?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d+)?")
-    return unbounded.mask(grouped, unbounded.str.replace(_SPACES, "", regex=True)) if grouped.any() else unbounded
+    return (
+        unbounded.mask(grouped, unbounded.str.replace(_SPACES, "", regex=True))
+        if grouped.any()
+        else unbounded
+    )
 
 
 def _fits(text: pd.Series, mark: str) -> pd.Series:

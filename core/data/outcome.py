@@ -24,14 +24,21 @@ def read_outcome(name: str, cells: pd.Series, decimal: str) -> tuple[Column, pd.
     levels, ordered = find_levels(cells, _UNKNOWN)
     if len(levels) < 2:
         held = f"only {listing(levels)}" if levels else "nothing"
-        raise UserError(f"The outcome '{name}' holds {held}. A study needs people with it and people without.")
+        raise UserError(
+            f"The outcome '{name}' holds {held}. A study needs people with it and people without."
+        )
     if len(levels) > MAX_CLASSES:
         raise UserError(
             f"The outcome '{name}' has {len(levels):,} different values; an outcome has 2 to {MAX_CLASSES}. "
             "Choose a column that says who is a case."
         )
     column = Column(
-        name=name, kind=Kind.CATEGORY, role=Role.OUTCOME, label=label_for(name), levels=levels, ordered=ordered
+        name=name,
+        kind=Kind.CATEGORY,
+        role=Role.OUTCOME,
+        label=label_for(name),
+        levels=levels,
+        ordered=ordered,
     )
     return column, read_category(cells, levels)[0]
 

@@ -37,7 +37,9 @@ def read_sheet(path: Path) -> Sheet:
     if not path.is_file():
         raise UserError(f"There is no file '{path}'.")
     if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"'{path.name}' is over the limit of {MAX_BYTES // 1024**3} GB. Leave out some columns.")
+        raise UserError(
+            f"'{path.name}' is over the limit of {MAX_BYTES // 1024**3} GB. Leave out some columns."
+        )
     if path.suffix.lower() not in TEXT_SUFFIXES + PARQUET_SUFFIXES:
         raise UserError(f"Cannot read {path.suffix} files. Save '{path.name}' as CSV or Parquet.")
     try:
@@ -54,7 +56,9 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _read_delimited(path: Path) -> Sheet:
-    decoded = charset_normalizer.from_path(path, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    decoded = charset_normalizer.from_path(
+        path, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
     if decoded is None:
         raise UserError(f"'{path.name}' is not text. Save it as CSV or Parquet.")
     text = str(decoded)
@@ -86,8 +90,10 @@ def _read_delimited(path: Path) -> Sheet:
     try:
         table = pa.csv.read_csv(
             pa.BufferReader(body.encode()),
-            pa.csv.ReadOptions(column_names=slots, block_size=2**24),
-            pa.csv.ParseOptions(separator, newlines_in_values=True, invalid_row_handler=skip_if_blank),
+            pa.csv.ReadOptions(column_names=slots, block_size=2**24, use_threads=False),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
+            ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(slots, pa.string())),
         )
     except pa.ArrowInvalid:

@@ -40,7 +40,9 @@ class Example:
     eligibility: tuple[str, ...] = ()
 
     def table(self) -> Table:
-        choices = Choices(outcome="diabetes", roles=(("diagnosed", Role.IGNORED),), eligibility=self.eligibility)
+        choices = Choices(
+            outcome="diabetes", roles=(("diagnosed", Role.IGNORED),), eligibility=self.eligibility
+        )
         table = build_table(read_sheet(TABLE), choices)
         labels = LABELS | {"diabetes": (self.outcome_label, "")}
         columns = []
@@ -68,7 +70,9 @@ def add_examples(scope: Scope, progress: Progress) -> None:
         present = {record.name for record in scope.studies()}
         for example in EXAMPLES:
             if example.name in present and scope.study(example.name).version.source != SOURCE:
-                raise UserError(f"This workspace has a study of its own called '{example.name}'. Use another workspace.")
+                raise UserError(
+                    f"This workspace has a study of its own called '{example.name}'. Use another workspace."
+                )
         for example in EXAMPLES:
             if example.name not in present:
                 scope.add_version(

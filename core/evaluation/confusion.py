@@ -22,6 +22,10 @@ class Confusion(Frozen):
     """The sum of the risks of those to call."""
 
     @property
+    def labelled(self) -> int:
+        return self.tp + self.fp + self.fn + self.tn
+
+    @property
     def rates(self) -> dict[str, Rate]:
         return {
             "sensitivity": Rate(count=self.tp, total=self.tp + self.fn),
@@ -33,30 +37,38 @@ class Confusion(Frozen):
     @property
     def sentence(self) -> str:
         at, flagged = phrasing.threshold(self.threshold), phrasing.people(self.tp + self.fp)
-        if self.tp + self.fp + self.fn + self.tn == 0:
+        if not self.labelled:
             return f"Nobody here has a known outcome, so there is nothing to check {at} against."
         if self.tp + self.fn == 0:
             return f"At {at}, you flag {flagged}; there is no case to find."
-        return f"At {at}, you flag {flagged} and find {self.tp:,} of {phrasing.counted(self.tp + self.fn, 'case')}."
+        cases = phrasing.counted(self.tp + self.fn, "case")
+        return f"At {at}, you flag {flagged} and find {self.tp:,} of {cases}."
 
     def workload(self, *, negatives_callable: bool) -> str:
         whom = "not yet diagnosed" if negatives_callable else "with no result yet"
         if not self.callable:
-            return f"There is nobody {whom} to call."
+            return "Nobody here is due a call: their results are already known."
         expected = phrasing.counted(round(self.expected_cases), "case")
         return f"To call: {self.to_call:,} of the {self.callable:,} {whom}, with about {expected} expected."
 
 
 def sweep(people: Table, risk: Floats, among: Mask, thresholds: Floats) -> list[Confusion]:
     """The exact counts at each of the ascending thresholds, in one pass over the people."""
-    risk, case, labelled, callable_ = risk[among], people.case[among], people.labelled[among], people.callable[among]
+    risk, case, labelled, callable_ = (
+        risk[among],
+        people.case[among],
+        people.labelled[among],
+        people.callable[among],
+    )
     reached = np.searchsorted(thresholds, risk, side="right")
 
     def flagged(weights: Mask | Floats) -> Floats:
         """Totals of everyone, then of those flagged at each threshold."""
         return np.bincount(reached, weights, minlength=len(thresholds) + 1)[::-1].cumsum()[::-1]
 
-    cases, others, calls = (flagged(group).astype(int).tolist() for group in (case, labelled & ~case, callable_))
+    cases, others, calls = (
+        flagged(group).astype(int).tolist() for group in (case, labelled & ~case, callable_)
+    )
     expected = flagged(risk * callable_).tolist()
     return [
         Confusion(

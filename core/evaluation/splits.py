@@ -17,7 +17,9 @@ def folds_by_person(y: Mask, folds: int, person: Ints | None = None) -> Ints:
     owner = np.arange(len(y)) if person is None else np.unique(person, return_inverse=True)[1]
     ever_case = np.bincount(owner, weights=y) > 0
     fold = np.empty(len(ever_case), dtype=np.int64)
-    for k, (_, held) in enumerate(StratifiedKFold(folds, shuffle=True, random_state=SEED).split(fold, ever_case)):
+    for k, (_, held) in enumerate(
+        StratifiedKFold(folds, shuffle=True, random_state=SEED).split(fold, ever_case)
+    ):
         fold[held] = k
     return fold[owner]
 
@@ -27,14 +29,16 @@ def at_most(limit: int, rows: Ints, y: Mask) -> Ints:
     if len(rows) <= limit:
         return rows
     chosen = resample(rows, n_samples=limit, replace=False, stratify=y[rows], random_state=SEED)
-    return np.unique(np.concatenate([chosen, rows[y[rows]][:LEAST_IN_CLASS], rows[~y[rows]][:LEAST_IN_CLASS]]))
+    return np.unique(
+        np.concatenate([chosen, rows[y[rows]][:LEAST_IN_CLASS], rows[~y[rows]][:LEAST_IN_CLASS]])
+    )
 
 
 def require_enough(case: Mask, what: str) -> None:
     cases = int(case.sum())
     if min(cases, len(case) - cases) < LEAST_IN_CLASS:
         raise UserError(
-            f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. This study has "
-            f"{counted(cases, 'case')} among {people(len(case))} with a known outcome. "
+            f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. "
+            f"This study has {counted(cases, 'case')} among {people(len(case))} with a known outcome. "
             "The Data page and `riskmap rules --all-rows` still work."
         )

@@ -8,7 +8,6 @@ from core.base import Floats, Mask
 from core.errors import UserError
 
 SCREENING_SENSITIVITY = 0.8
-LOWEST_STOP = 1e-5
 
 
 def for_sensitivity(case_risks: Floats, sensitivity: float) -> float:
@@ -29,17 +28,19 @@ def for_capacity(risk: Floats, callable_: Mask, capacity: int) -> float:
 
 
 def slider_stops(risk: Floats, prevalence: float) -> Floats:
-    """Zero, then every risk with two significant digits from a tenth of the prevalence to past the highest.
+    """Zero, then round risks from a tenth of the prevalence to just past the highest; under 500 in all.
 
-    Stops crowd where risks are low, which is where screening thresholds lie. There are under 500.
+    Steps are 0.5 points from 10% and 1 point from 30%, and a tenth of that for each power of ten below.
+    So stops crowd where risks are low, which is where screening thresholds lie.
     """
-    ladder = np.array([*(float(f"{digits}e{power}") for power in range(-6, -1) for digits in range(10, 100)), 1.0])
-    first = np.searchsorted(ladder, max(prevalence / 10, LOWEST_STOP))
+    decade = (*range(100, 300, 5), *range(300, 1_000, 10))
+    ladder = np.array([*(float(f"{digits}e{power}") for power in range(-6, -2) for digits in decade), 1.0])
+    first = np.searchsorted(ladder, prevalence / 10)
     last = np.searchsorted(ladder, max(risk.max(), prevalence), side="right")
     return np.concatenate([[0.0], ladder[first : last + 1]])
 
 
 def suggested_stop(stops: Floats, case_risks: Floats, prevalence: float) -> int:
-    """The highest stop that finds four cases in five, flags everyone above average risk, and is under a half."""
+    """The highest stop that finds four cases in five, is at most the prevalence and is under a half."""
     ceiling = min(for_sensitivity(case_risks, SCREENING_SENSITIVITY), prevalence, np.nextafter(0.5, 0))
     return int(np.searchsorted(stops, ceiling, side="right")) - 1

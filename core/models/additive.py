@@ -99,6 +99,8 @@ def _basis(x: Floats, column: Column) -> _Basis:
         knots = np.unique([low, *np.quantile(known, BENDS_AT, method="nearest").clip(low, high), high])
         scaled = knots / known.clip(low, high).std()
         # Half of |x - knot| changes the slope by one there, and favours neither side.
-        at_knots = np.column_stack([SLOPE_PRIOR * scaled, BEND_PRIOR * np.abs(scaled[:, None] - scaled[1:-1]) / 2])
+        at_knots = np.column_stack(
+            [SLOPE_PRIOR * scaled, BEND_PRIOR * np.abs(scaled[:, None] - scaled[1:-1]) / 2]
+        )
     means = [np.interp(known, knots, values).mean() for values in at_knots.T]
     return _Basis(knots, at_knots - means)

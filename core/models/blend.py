@@ -71,7 +71,9 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: Floats) -> Floats:
         w = self.weights_
-        return w.intercept + w.additive * self.additive_.log_odds(X) + w.trees * self.trees_.log_odds(X)
+        return np.asarray(
+            w.intercept + w.additive * self.additive_.log_odds(X) + w.trees * self.trees_.log_odds(X)
+        )
 
     def contributions(self, X: Floats) -> Floats:
         """Each predictor's push on the log-odds, from an average person's; shape (rows, predictors)."""

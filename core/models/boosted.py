@@ -29,7 +29,9 @@ class Boosted:
         return self.booster.num_boosted_rounds()
 
     def log_odds(self, X: Floats) -> Floats:
-        return np.asarray(self.booster.inplace_predict(_filled(X, self.fill), predict_type="margin"), dtype=float)
+        return np.asarray(
+            self.booster.inplace_predict(_filled(X, self.fill), predict_type="margin"), dtype=float
+        )
 
     def contributions(self, X: Floats) -> Floats:
         """Exact Shapley values, shape (rows, predictors)."""

@@ -53,13 +53,17 @@ class FoldModels:
         """Each row's person's one risk, which their latest row gives; NaN for the ineligible."""
         people = rows.people()
         risk = np.full(len(rows), np.nan)
-        risk[np.searchsorted(rows.positions, people.positions)] = expit(self._route(people, Blend.decision_function))
+        risk[np.searchsorted(rows.positions, people.positions)] = expit(
+            self._route(people, Blend.decision_function)
+        )
         return risk[rows.latest]
 
     def contributions(self, people: Table) -> Floats:
         return self._route(people, Blend.contributions, (len(people.schema.predictors),))
 
-    def _route(self, people: Table, ask: Callable[[Blend, Floats], Floats], shape: tuple[int, ...] = ()) -> Floats:
+    def _route(
+        self, people: Table, ask: Callable[[Blend, Floats], Floats], shape: tuple[int, ...] = ()
+    ) -> Floats:
         X, fold = people.matrix(), self.fold_of(people.keys)
         answer = np.zeros((len(people), *shape))
         for k, model in enumerate(self.folds):

@@ -6,19 +6,21 @@ from core.base import Floats, Mask
 from core.kernels import kernel
 
 INSIDE_SHARE = 0.998
-MARGIN = 1.04
+EDGE = 0.93
+"""People stay within this share of the radius, clear of the anchors."""
 
 Point = tuple[float, float]
 
 
 def enclosing_radius(points: Floats) -> float:
     """Round all but the farthest few, who would otherwise shrink everyone else to a dot."""
-    return MARGIN * float(np.quantile(np.hypot(*points.T), INSIDE_SHARE, method="higher")) or 1.0
+    return float(np.quantile(np.hypot(*points.T), INSIDE_SHARE, method="higher")) / EDGE or 1.0
 
 
 def drawn_within(points: Floats, radius: float) -> Floats:
-    """Points beyond the circle move straight in to its rim."""
-    return np.asarray(points * (radius / np.maximum(np.hypot(*points.T), radius))[:, None])
+    """Points beyond the edge move straight in to it."""
+    edge = EDGE * radius * (1 + 1e-9)
+    return np.asarray(points * (edge / np.maximum(np.hypot(*points.T), edge))[:, None])
 
 
 def chord(normal: Floats, intercept: float, radius: float) -> tuple[Point, Point] | None:
@@ -54,7 +56,12 @@ def inside(points: Floats, corners: Floats) -> Mask:
             band = int((y - low) * scale)
             for slot in range(counts[band]):
                 edge = edges[band, slot]
-                x0, y0, x1, y1 = corners[edge - 1, 0], corners[edge - 1, 1], corners[edge, 0], corners[edge, 1]
+                x0, y0, x1, y1 = (
+                    corners[edge - 1, 0],
+                    corners[edge - 1, 1],
+                    corners[edge, 0],
+                    corners[edge, 1],
+                )
                 if (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0):
                     result[i] = not result[i]
     return result

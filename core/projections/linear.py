@@ -36,7 +36,9 @@ class LinearMap(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Floats, y: Mask) -> Self:
         self.factors_ = find_factors(X, self.columns)
         if len(self.factors_) < 2:
-            raise UserError("A map needs at least two predictors that vary. The threshold and the rules still work.")
+            raise UserError(
+                "A map needs at least two predictors that vary. The threshold and the rules still work."
+            )
         Z = np.column_stack([factor.standardised(X) for factor in self.factors_])
         weights = PCA(2, random_state=0).fit(Z).components_.T.copy()
         if self.projection == "lda":

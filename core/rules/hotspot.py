@@ -26,7 +26,8 @@ class Settings(Frozen):
     """The least number of hits in a rule: below 1, as a share of all hits."""
     branching: int = 20
     min_improvement: float = 0.1
-    max_length: int | None = 3
+    max_length: int = 3
+    """Below 1, no limit."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,13 @@ def hotspot(ranks: Ranks, rows: Ints, hit: Mask, settings: Settings) -> list[Fou
     least = max(1, math.floor(support * all_hits + 0.5)) if support < 1 else min(int(support), all_hits + 1)
     sizes = np.array([len(values) for values in ranks.values], dtype=np.int64)
     numeric = np.array([column.kind is Kind.NUMBER for column in ranks.columns])
-    max_length = min(settings.max_length or MAX_DEPTH, MAX_DEPTH)
+    max_length = settings.max_length if 0 < settings.max_length < MAX_DEPTH else MAX_DEPTH
     registered: set[frozenset[tuple[int, tuple[int, int]]]] = set()
     found: list[Found] = []
 
-    def grow(hits: Ints, misses: Ints, above: tuple[Condition, ...], latest: dict[int, tuple[int, int]]) -> None:
+    def grow(
+        hits: Ints, misses: Ints, above: tuple[Condition, ...], latest: dict[int, tuple[int, int]]
+    ) -> None:
         candidates = _candidates(ranks.codes, sizes, numeric, hits, misses, least, settings.min_improvement)
         # lexsort is stable, so exact ties keep the order of the columns.
         order = np.lexsort((-candidates[:, 4], -candidates[:, 4] / candidates[:, 3]))
@@ -67,7 +70,10 @@ def hotspot(ranks: Ranks, rows: Ints, hit: Mask, settings: Settings) -> list[Fou
                 "Raise the support or the improvement, or lower the branching or the length."
             )
         for j, op, code, covered, hit_count, tests in children:
-            conditions = (*above, Condition(column=ranks.columns[j].name, op=_OPS[op], value=ranks.values[j][code - 1]))
+            conditions = (
+                *above,
+                Condition(column=ranks.columns[j].name, op=_OPS[op], value=ranks.values[j][code - 1]),
+            )
             found.append(Found(conditions, covered, hit_count))
             if len(conditions) < max_length:
                 column = ranks.codes[j]
@@ -123,7 +129,10 @@ def _candidates(
                 if covered_at[code]:
                     below += covered_at[code]
                     below_hits += hits_at[code]
-                    for op, n, k in ((AT_MOST, below, below_hits), (OVER, known - below, known_hits - below_hits)):
+                    for op, n, k in (
+                        (AT_MOST, below, below_hits),
+                        (OVER, known - below, known_hits - below_hits),
+                    ):
                         _, _, best_n, best_k = tests[0]
                         # Cross-multiplied, so that equal merits are exactly equal.
                         if k >= least and (k * best_n, k) > (best_k * n, best_k):

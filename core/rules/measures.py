@@ -11,7 +11,7 @@ ZERO_CELL_CORRECTION = 0.5
 
 
 class Cover(Frozen):
-    """Of `people` labelled people, `cases` are in the target class; the rule covers `covered`, with `hits`."""
+    """Of `people` labelled people, `cases` are cases. The rule covers `covered`, and `hits` of the cases."""
 
     people: int
     cases: int

@@ -24,7 +24,10 @@ def shortlist(found: Sequence[Found], searched: pd.DataFrame) -> list[tuple[Cond
     kept: dict[tuple[Condition, ...], Mask] = {}
     for rule in ranked[:MAX_EXAMINED]:
         covers = all_of(rule.conditions, searched)
-        if all(count_nonzero(covers & other) < MAX_OVERLAP * count_nonzero(covers | other) for other in kept.values()):
+        if all(
+            count_nonzero(covers & other) < MAX_OVERLAP * count_nonzero(covers | other)
+            for other in kept.values()
+        ):
             kept[tightest(rule.conditions)] = covers
             if len(kept) == MAX_LISTED:
                 break

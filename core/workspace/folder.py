@@ -28,10 +28,13 @@ class Workspace:
         database = self.root / DATABASE
         if not create and not database.is_file():
             raise UserError(
-                f"There is no workspace in '{self.root}'. Start one with `riskmap import` or `riskmap examples`."
+                f"There is no workspace in '{self.root}'. "
+                "Start one with `riskmap import` or `riskmap examples`."
             )
         self.engine = create_engine(
-            URL.create("sqlite", database=str(database)), connect_args={"timeout": BUSY_SECONDS}, hide_parameters=True
+            URL.create("sqlite", database=str(database)),
+            connect_args={"timeout": BUSY_SECONDS},
+            hide_parameters=True,
         )
         event.listen(self.engine, "connect", _on_connect)
         event.listen(self.engine, "begin", _on_begin)
@@ -107,4 +110,6 @@ def _on_connect(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _on_begin(connection: Connection) -> None:
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+    connection.exec_driver_sql(
+        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN"
+    )

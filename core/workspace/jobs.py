@@ -31,7 +31,9 @@ def enqueue(study: Study, task: str) -> None:
     with study.workspace.write() as session:
         same = select(JobRecord).filter_by(version_id=study.version.id, task=task)
         if session.scalar(same.where(JobRecord.state.in_(UNFINISHED))) is None:
-            session.add(JobRecord(task=task, version_id=study.version.id, state=State.QUEUED, message="Starting"))
+            session.add(
+                JobRecord(task=task, version_id=study.version.id, state=State.QUEUED, message="Starting")
+            )
 
 
 def cancel(study: Study, task: str) -> None:
@@ -64,4 +66,6 @@ def abandon(workspace: Workspace, *states: State) -> None:
     """Fail the jobs that a dead worker left in these states."""
     with workspace.write() as session:
         message = "The background worker stopped before it finished. Nothing was lost."
-        session.execute(update(JobRecord).where(JobRecord.state.in_(states)).values(state=State.FAILED, message=message))
+        session.execute(
+            update(JobRecord).where(JobRecord.state.in_(states)).values(state=State.FAILED, message=message)
+        )

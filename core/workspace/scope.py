@@ -37,7 +37,9 @@ class Scope:
         if found is None or not self.viewer.sees_study(name):
             names = [record.name for record in self.studies()]
             others = f"The studies are {listing(names)}." if names else "Add one with `riskmap import`."
-            raise UserError(f"There is no study '{name}'{f' in version {version}' if version else ''}. {others}")
+            raise UserError(
+                f"There is no study '{name}'{f' in version {version}' if version else ''}. {others}"
+            )
         return Study(self.workspace, self.viewer, found[0], found[1])
 
     def add_version(self, name: str, table: Table, *, source: str, title: str = "", about: str = "") -> Study:

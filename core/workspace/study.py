@@ -37,7 +37,9 @@ class Study:
 
     @cached_property
     def schema(self) -> Schema:
-        return self.remember("schema", lambda: self.viewer.sees_of(Schema.model_validate_json(self.version.schema_json)))
+        return self.remember(
+            "schema", lambda: self.viewer.sees_of(Schema.model_validate_json(self.version.schema_json))
+        )
 
     @cached_property
     def rows(self) -> Table:
@@ -66,7 +68,9 @@ class Study:
 
     def versions(self) -> list[VersionRecord]:
         with self.workspace.read() as session:
-            query = select(VersionRecord).filter_by(study_id=self.record.id).order_by(VersionRecord.number.desc())
+            query = (
+                select(VersionRecord).filter_by(study_id=self.record.id).order_by(VersionRecord.number.desc())
+            )
             return list(session.scalars(query))
 
     def path(self, name: str) -> Path:
@@ -74,7 +78,9 @@ class Study:
 
     def key(self, *parts: object) -> str:
         """A cache key that differs whenever the code, the data or what the viewer may see does."""
-        return content_key(code_key(), self.record.id, self.version.id, self.version.content_key, self.viewer, parts)
+        return content_key(
+            code_key(), self.record.id, self.version.id, self.version.content_key, self.viewer, parts
+        )
 
     def remember(self, what: object, compute: Callable[[], T]) -> T:
         return remember(self.key(what), compute)

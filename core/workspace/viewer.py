@@ -29,7 +29,9 @@ class Viewer(Frozen):
     def sees_of(self, schema: Schema) -> Schema:
         if self.contact_details:
             return schema
-        return schema.model_copy(update={"columns": tuple(c for c in schema.columns if c.role is not Role.CONTACT)})
+        return schema.model_copy(
+            update={"columns": tuple(c for c in schema.columns if c.role is not Role.CONTACT)}
+        )
 
 
 OWNER = Viewer()

@@ -1,0 +1,260 @@
+"""Commands that ask something of a study. Those that need risks train its model if it has none."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.cli.options import (
+    DecimalOption,
+    JsonOption,
+    StudyArgument,
+    WhereOption,
+    WorkspaceOption,
+    finite,
+    open_cohort,
+)
+from app.cli.output import note, progress, report
+from core import phrasing
+from core.errors import UserError
+
+
+class Method(StrEnum):
+    HOTSPOT = "hotspot"
+
+
+def train(
+    name: StudyArgument,
+    where: WhereOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train the study's model and measure it on people it did not see.
+
+    The model always learns from everyone; --where chooses whom it is measured on.
+    """
+    from core.analysis import risks
+    from core.analysis.validation import model_performance
+
+    study, cohort = open_cohort(workspace, name, where)
+    model = risks.train(study, progress)
+    found = model_performance(study, cohort)
+    lines = [
+        f"Out of fold, on {phrasing.people(found.people)} with {phrasing.counted(found.cases, 'case')}: "
+        f"AUROC {found.auroc:.3f}, log loss {found.log_loss:.3f}, "
+        f"calibration slope {found.calibration_slope:.2f}."
+    ]
+    if model.rows_limit:
+        lines.append(f"Each fold learned from a sample of {model.rows_limit:,} rows; everyone is scored.")
+    report({**found.model_dump(), "sampled_rows": model.rows_limit}, as_json, lines)
+
+
+def score(
+    name: StudyArgument,
+    out: Annotated[Path, typer.Option(help="The CSV file to write.")],
+    file: Annotated[Path | None, typer.Argument(help="People to score. Default: the study's own.")] = None,
+    accept_shift: Annotated[
+        bool, typer.Option("--accept-shift", help="Score the file although it is unlike the study.")
+    ] = False,
+    decimal: DecimalOption = None,
+    where: WhereOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write each person's risk."""
+    from core.analysis import risks
+    from core.analysis.scoring import score_file, score_study
+    from core.data.exporting import write_csv
+
+    if file is not None and out.resolve() == file.resolve():
+        raise UserError(f"Writing to '{out}' would destroy the file being scored. Choose another --out.")
+    study, cohort = open_cohort(workspace, name, where)
+    risks.train(study, progress)
+    if file is None:
+        scores = score_study(study, cohort)
+    else:
+        scores = score_file(study, file, cohort, accept_shift=accept_shift, decimal=decimal)
+    write_csv(scores.table, out)
+
+    for column, count in scores.unseen.items():
+        note(f"'{column}': {phrasing.counted(count, 'value')} that the study never held, scored as missing.")
+    ineligible = int(scores.table["risk"].isna().sum())
+    blank = f" The {ineligible:,} who are not eligible have no risk." if ineligible else ""
+    report(
+        {"rows": len(scores.table), "ineligible": ineligible, "unseen": scores.unseen, "out": str(out)},
+        as_json,
+        [f"Wrote {phrasing.counted(len(scores.table), 'row')} to {out}.{blank}"],
+    )
+
+
+def draw_map(
+    name: StudyArgument,
+    projection: Annotated[
+        Literal["pca", "lda"], typer.Option(help="PC1 by PC2, or PC1 by the discriminant.")
+    ] = "pca",
+    out: Annotated[Path | None, typer.Option(help="A CSV file for each person's place.")] = None,
+    where: WhereOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give a map's anchors and its cross-validated error."""
+    from core.analysis.plane import places, plane
+    from core.analysis.selection import members
+    from core.analysis.validation import map_validation
+    from core.data.exporting import write_csv
+    from core.projections.anchors import anchors_of
+
+    study, cohort = open_cohort(workspace, name, where)
+    flat = plane(study, projection)
+    checked = map_validation(study, cohort, projection)
+    if out is not None:
+        write_csv(places(study, projection)[members(study, cohort)], out)
+    anchors = sorted(anchors_of(flat.fitted), key=lambda anchor: -anchor.strength)
+    report(
+        {
+            "projection": projection,
+            "radius": flat.radius,
+            "anchors": [
+                {**anchor.model_dump(), **dict(zip("xy", anchor.on_circle(flat.radius), strict=True))}
+                for anchor in anchors
+            ],
+            "cv_error": checked.error,
+            "cv_auroc": checked.auroc,
+            "cv_people": checked.people,
+        },
+        as_json,
+        [
+            f"Cross-validated on {phrasing.people(checked.people)}, the separator gets "
+            f"{phrasing.percent(checked.error)} wrong (AUROC {checked.auroc:.3f})."
+        ],
+        ("Anchor", "Horizontal weight", "Vertical weight"),
+        [(anchor.label, *(f"{weight:+.3f}" for weight in anchor.weights)) for anchor in anchors],
+    )
+
+
+def threshold(
+    name: StudyArgument,
+    at: Annotated[
+        float | None, typer.Option(min=0, max=1, callback=finite, help="Flag from this risk up.")
+    ] = None,
+    sensitivity: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, callback=finite, help="Find at least this share of the cases."),
+    ] = None,
+    capacity: Annotated[int | None, typer.Option(min=0, help="Call at most this many people.")] = None,
+    where: WhereOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Count what a threshold finds and misses. With no choice, use the suggested one."""
+    from core.analysis import risks
+    from core.analysis.thresholds import threshold_choice
+
+    if sum(choice is not None for choice in (at, sensitivity, capacity)) > 1:
+        raise UserError("Give only one of --at, --sensitivity and --capacity.")
+    study, cohort = open_cohort(workspace, name, where)
+    risks.train(study, progress)
+    counts = threshold_choice(study, cohort, at=at, sensitivity=sensitivity, capacity=capacity)
+    report(
+        {**counts.model_dump(), **{measure: rate.value for measure, rate in counts.rates.items()}},
+        as_json,
+        [counts.sentence, counts.workload(negatives_callable=study.schema.outcome.negatives_callable)],
+        ("Among known outcomes", "Rate", "Count", "95% interval"),
+        [
+            (
+                measure,
+                phrasing.percent(rate.value),
+                f"{rate.count:,} of {rate.total:,}",
+                phrasing.percent_range(rate.interval),
+            )
+            for measure, rate in counts.rates.items()
+        ],
+    )
+
+
+def rules(
+    name: StudyArgument,
+    method: Annotated[Method, typer.Option(help="The search.")] = Method.HOTSPOT,
+    min_support: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            callback=finite,
+            help="The least cases in a rule: a share below 1, else a count. Default: 1/3.",
+        ),
+    ] = None,
+    branching: Annotated[
+        int | None, typer.Option(min=1, help="Conditions tried at each step. Default: 20.")
+    ] = None,
+    min_improvement: Annotated[
+        float | None,
+        typer.Option(
+            min=0, callback=finite, help="The relative gain that a condition must bring. Default: 0.1."
+        ),
+    ] = None,
+    max_length: Annotated[
+        int | None,
+        typer.Option(min=-1, help="The most conditions in a rule; 0 or -1 for no limit. Default: 3."),
+    ] = None,
+    all_rows: Annotated[
+        bool, typer.Option("--all-rows", help="Search everyone and list every rule, unconfirmed.")
+    ] = False,
+    where: WhereOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find groups with many cases, and confirm them on people the search did not see."""
+    from core.analysis.rules import all_rules, confirmed_rules
+    from core.data.conditions import describe_all
+    from core.rules.hotspot import Settings
+
+    given = {
+        "min_support": min_support,
+        "branching": branching,
+        "min_improvement": min_improvement,
+        "max_length": max_length,
+    }
+    settings = Settings.model_validate({key: value for key, value in given.items() if value is not None})
+    study, cohort = open_cohort(workspace, name, where)
+    found = (all_rules if all_rows else confirmed_rules)(study, cohort, settings)
+    measures = (
+        "covered",
+        "hits",
+        "coverage",
+        "support",
+        "confidence",
+        "sensitivity",
+        "lift",
+        "wracc",
+        "odds_ratio",
+    )
+    report(
+        {
+            "method": method,
+            "rules": [
+                {
+                    **rule.model_dump(include={"conditions", "held_out", "p_value"}),
+                    **{measure: getattr(rule.cover, measure) for measure in measures},
+                    "confirmed": rule.verdict == "confirmed",
+                }
+                for rule in found.rules
+            ],
+            "seconds": found.seconds,
+        },
+        as_json,
+        [found.why_none or f"{phrasing.counted(len(found.rules), 'rule')}."],
+        ("Rule", "People", "Cases", "Confidence", "Lift", "Odds ratio", "On unseen people"),
+        [
+            (
+                describe_all(rule.conditions, study.schema.columns),
+                f"{rule.cover.covered:,}",
+                f"{rule.cover.hits:,}",
+                phrasing.percent(rule.cover.confidence),
+                f"{rule.cover.lift:.2f}",
+                f"{rule.cover.odds_ratio:.2f}",
+                rule.verdict,
+            )
+            for rule in found.rules
+        ],
+    )

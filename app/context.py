@@ -1,0 +1,45 @@
+"""What a callback needs to know about the request: who is looking, and at what."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from dash.exceptions import PreventUpdate
+from flask import Flask, current_app
+
+from core.workspace.scope import Scope
+from core.workspace.study import Study
+from core.workspace.supervisor import Supervisor
+
+SHOWN = "shown"
+"""The id of a store that holds a `Shown`."""
+COHORT = "cohort"
+"""The id of a store that holds the cohort's key, or nothing for everyone."""
+
+
+class Shown(TypedDict):
+    """The page that is open. It keeps its version, so an import elsewhere cannot mix two in one view."""
+
+    path: str
+    study: str
+    version: int
+
+
+@dataclass(frozen=True)
+class Services:
+    scope: Scope
+    supervisor: Supervisor
+
+
+def attach(server: Flask, scope: Scope) -> None:
+    server.extensions["riskmap"] = Services(scope, Supervisor(scope.workspace))
+
+
+def services() -> Services:
+    found: Services = current_app.extensions["riskmap"]
+    return found
+
+
+def shown_study(shown: Shown | None) -> Study:
+    if shown is None:
+        raise PreventUpdate
+    return services().scope.study(shown["study"], shown["version"])

@@ -1,0 +1,84 @@
+"""Builds the application. This is the only module that names the pages."""
+
+import threading
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+from dash import Dash
+from flask import Blueprint, Flask
+
+from app import cache, context, security
+from app.settings import Settings
+from app.shell import cohort_bar, filter_dialog, notices, router, training
+from app.shell.layout import INDEX, shell
+from core.base import Progress
+from core.demo.studies import EXAMPLES, add_examples
+from core.rules.hotspot import load_kernels
+from core.workspace.folder import Workspace
+from core.workspace.scope import Scope
+from core.workspace.viewer import Viewer
+from pages import data, risk_map
+
+PAGES = (risk_map.PAGE, data.PAGE)
+ASSETS = Path(__file__).resolve().parent.parent / "assets"
+
+
+def create_app(scope: Scope, *, local_host: str | None) -> Flask:
+    """`local_host` is the loopback address being served; None lets any Host in, for public data only."""
+    server = Flask(__name__, static_folder=None)
+    security.guard(server, [page.path for page in PAGES], local_host)
+    context.attach(server, scope)
+    cache.attach(server, scope.workspace)
+    server.register_blueprint(_bootstrap())
+    server.add_url_rule("/health", "health", lambda: {"status": "ok"})
+
+    dash = Dash(
+        __name__,
+        server=server,  # type: ignore[arg-type]
+        title="Riskmap",
+        update_title=None,
+        index_string=INDEX,
+        assets_folder=str(ASSETS),
+        external_stylesheets=[
+            "/bootstrap/css/bootstrap.min.css",
+            "/bootstrap/css/font/bootstrap-icons.min.css",
+        ],
+        suppress_callback_exceptions=True,
+        on_error=notices.on_error,
+        add_log_handler=False,
+        # Named, because an environment variable could otherwise change each of them.
+        enable_mcp=False,
+        shared_storage=None,
+        assets_external_path="",
+    )
+    dash.layout = shell()
+    router.register(dash, PAGES)
+    registers: list[Callable[[Dash], None] | None] = [
+        cohort_bar.register,
+        filter_dialog.register,
+        training.register,
+    ]
+    for register in filter(None, [*registers, *(page.register for page in PAGES)]):
+        register(dash)
+    security.add_headers(server, dash.csp_hashes())
+    threading.Thread(target=load_kernels, daemon=True).start()
+    return server
+
+
+def create_demo(
+    progress: Progress = lambda _share, _message: None, *, local_host: str | None = None
+) -> Flask:
+    """The bundled studies, in a workspace of their own, for a viewer who can see nothing else in it."""
+    workspace = Workspace(Settings().demo_workspace, create=True)
+    add_examples(Scope(workspace), progress)
+    visitor = Viewer(studies=tuple(example.name for example in EXAMPLES))
+    return create_app(Scope(workspace, visitor), local_host=local_host)
+
+
+def _bootstrap() -> Blueprint:
+    """Bootstrap and its icons from the bootstrap-flask package, since a CDN would learn of every visit."""
+    package = find_spec("flask_bootstrap")
+    assert package is not None
+    folder = Path(str(package.origin)).with_name("static") / "bootstrap5"
+    return Blueprint("bootstrap", __name__, static_folder=folder, static_url_path="/bootstrap")

@@ -1,0 +1,38 @@
+"""The one Plotly template, and the one scale that means risk."""
+
+import html
+from typing import Any
+
+Figure = dict[str, Any]
+
+# The same colours are variables in assets/theme.css.
+INK = "#1b2733"
+LINE = "#c5ced8"
+BRAND = "#0f6674"
+FONT = "Inter, system-ui, sans-serif"
+
+RISK_COLOURS = ("#f2c96b", "#ee9447", "#d95542", "#a22460", "#4d1568")
+"""From low to high. It darkens all the way, so it reads the same without colour vision."""
+RISK_SCALE = [[step / (len(RISK_COLOURS) - 1), colour] for step, colour in enumerate(RISK_COLOURS)]
+RISK_GRADIENT = f"linear-gradient(to right, {', '.join(RISK_COLOURS)})"
+
+TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 12, "color": INK},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "showlegend": False,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": LINE, "font": {"family": FONT, "color": INK}},
+    }
+}
+
+
+def blank_figure() -> Figure:
+    hidden = {"visible": False, "fixedrange": True}
+    return {"data": [], "layout": {"template": TEMPLATE, "xaxis": hidden, "yaxis": hidden}}
+
+
+def as_text(text: str) -> str:
+    """Plotly draws tags in a label, a link among them."""
+    return html.escape(text, quote=False)

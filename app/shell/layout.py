@@ -1,0 +1,41 @@
+"""The frame round every page. It holds no data, since Dash gives one copy of it to everybody."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from app.components import aria, state
+from app.context import COHORT, SHOWN
+from app.shell import address, cohort_bar, filter_dialog, notices, router
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+
+def shell() -> Component:
+    sidebar = html.Aside(
+        [
+            html.Div([html.Img(src="/assets/logo.svg", alt=""), html.Span("Riskmap")], className="brand"),
+            html.Nav(id=router.NAVIGATION, **aria(label="Pages")),
+            html.P("Supports clinical judgement. Not a certified medical device.", className="small-print"),
+        ],
+        className="sidebar",
+    )
+    top = html.Header(
+        [html.Div(id=router.STUDY_MENU), *cohort_bar.layout()], id=router.TOP_BAR, className="top-bar"
+    )
+    page = html.Main(state("hourglass-split", "Opening…"), id=router.CONTENT)
+    return html.Div(
+        [
+            dcc.Location(id=address.URL, refresh=False),
+            dcc.Store(id=SHOWN),
+            dcc.Store(id=COHORT),
+            dcc.Store(id=address.REOPEN),
+            sidebar,
+            html.Div([top, notices.layout(), page], className="stage"),
+            filter_dialog.layout(),
+        ],
+        className="shell",
+    )

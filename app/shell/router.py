@@ -1,0 +1,123 @@
+"""From the address to the page, the study and the cohort.
+
+Dash Pages lays a page out again whenever the query changes, which would reset it at every filter.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from app.components import icon, state
+from app.context import COHORT, SHOWN, Shown, services
+from app.page import Page
+from app.shell import notices, training
+from app.shell.address import REOPEN, URL, query, read_query
+from core.errors import UserError
+from core.workspace.records import StudyRecord
+from core.workspace.study import Study
+
+CONTENT, NAVIGATION, STUDY_MENU, TOP_BAR = "content", "navigation", "study-menu", "top-bar"
+
+
+def register(dash: Dash, pages: Sequence[Page]) -> None:
+    @dash.callback(
+        output={
+            "shown": Output(SHOWN, "data"),
+            "cohort": Output(COHORT, "data"),
+            "content": Output(CONTENT, "children"),
+            "navigation": Output(NAVIGATION, "children"),
+            "menu": Output(STUDY_MENU, "children"),
+            "no_bar": Output(TOP_BAR, "hidden"),
+        },
+        inputs=[Input(URL, "pathname"), Input(URL, "search"), Input(REOPEN, "data")],
+        state=[State(SHOWN, "data")],
+    )
+    def route(path: str, search: str | None, _reopen: object, before: Shown | None) -> dict[str, Any]:
+        scope = services().scope
+        page = next((page for page in pages if page.path == path), pages[0])
+        name, key = read_query(search)
+        records = scope.studies()
+        closed = {
+            "shown": None,
+            "cohort": None,
+            "navigation": _navigation(pages, page, ""),
+            "menu": None,
+            "no_bar": True,
+        }
+        if not records:
+            return closed | {"content": _no_studies()}
+        name = name or records[0].name
+        stays = (
+            before is not None
+            and (before["path"], before["study"]) == (page.path, name)
+            and ctx.triggered_id != REOPEN
+        )
+        try:
+            study = scope.study(name, before["version"] if before and stays else None)
+            study.cohort(key)
+        except UserError as error:
+            # Showing everyone in place of a lost selection would pass for an answer.
+            known = any(record.name == name for record in records)
+            way_out = dcc.Link("Start again", href=page.path + query(name if known else records[0].name))
+            return closed | {
+                "content": state("signpost-split", "This link leads nowhere", html.P(str(error)), way_out)
+            }
+
+        notices.hide()
+        return {
+            "shown": no_update if stays else Shown(path=page.path, study=name, version=study.version.number),
+            "cohort": key,
+            "content": no_update if stays else _content(page, study),
+            "navigation": _navigation(pages, page, query(name, key)),
+            "menu": no_update if stays else _study_menu(records, study, page),
+            "no_bar": False,
+        }
+
+
+def _content(page: Page, study: Study) -> list[Component]:
+    body = training.layout() if page.needs_model and study.model is None else page.layout(study)
+    # The key makes React start afresh, so that nothing of one study lingers on the page of another.
+    return [
+        html.H1(page.title, className="visually-hidden"),
+        html.Div(body, key=study.key(page.path, study.model_key)),
+    ]
+
+
+def _navigation(pages: Sequence[Page], current: Page, search: str) -> list[Component]:
+    entries: list[Component] = []
+    for group, members in groupby(pages, lambda page: page.group):
+        entries.append(html.P(group, className="nav-group"))
+        entries += [
+            dbc.NavLink(
+                [icon(page.icon), html.Span(page.title)], href=page.path + search, active=page is current
+            )
+            for page in members
+        ]
+    return entries
+
+
+def _study_menu(records: Sequence[StudyRecord], study: Study, page: Page) -> Component:
+    items = [
+        dbc.DropdownMenuItem(
+            record.title, href=page.path + query(record.name), active=record.id == study.record.id
+        )
+        for record in records
+    ]
+    menu: Component = dbc.DropdownMenu(
+        items, label=study.record.title, color="light", class_name="study-menu"
+    )
+    return menu
+
+
+def _no_studies() -> Component:
+    return state(
+        "folder2-open",
+        "This workspace has no study yet",
+        html.P("Add a table of patients from a terminal, then reload this page."),
+        html.Pre("riskmap import patients.csv --study diabetes --outcome diabetes"),
+        html.P(["Or try the public NHANES data with ", html.Code("riskmap examples"), "."]),
+    )

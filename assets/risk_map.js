@@ -1,0 +1,100 @@
+// The landing page. The server has done the counting and the wording; these only pick from it.
+(() => {
+  const dash = (window.dash_clientside = window.dash_clientside || {});
+  const hoverTexts = new WeakMap();
+
+  function hoverText(drawing) {
+    if (!hoverTexts.has(drawing)) {
+      hoverTexts.set(drawing, drawing.ids.map((id, i) => `${id} · ${drawing.outcomes.at(drawing.classes[i])}`));
+    }
+    return hoverTexts.get(drawing);
+  }
+
+  // The people from `first` up to `last`, as a copy of the trace for each shade of risk among them.
+  function filled(trace, drawing, first, last) {
+    return drawing.shades.flatMap(({ colour, end }, shade) => {
+      const [from, to] = [Math.max(first, drawing.shades[shade - 1]?.end ?? 0), Math.min(last, end)];
+      if (from >= to) return [];
+      return {
+        ...trace,
+        x: drawing.x.slice(from, to),
+        y: drawing.y.slice(from, to),
+        text: hoverText(drawing).slice(from, to),
+        hovertext: drawing.risks.slice(from, to),
+        customdata: drawing.positions.slice(from, to),
+        marker: { ...trace.marker, color: colour },
+      };
+    });
+  }
+
+  dash.riskMap = {
+    // People come in rising order of risk, so a threshold is one cut through the lists.
+    draw(drawing, stop, picked, personShown) {
+      if (!drawing) return dash.no_update;
+      if (!drawing.x) return drawing.figure;
+      const cut = drawing.unflagged[stop];
+      const ringed = personShown && picked ? drawing.positions.indexOf(picked.position) : -1;
+      const data = drawing.figure.data.flatMap((trace) => {
+        if (trace.name === "unflagged") return filled(trace, drawing, 0, cut);
+        if (trace.name === "flagged") return filled(trace, drawing, cut, Infinity);
+        if (trace.name === "picked" && ringed >= 0) return { ...trace, x: [drawing.x[ringed]], y: [drawing.y[ringed]] };
+        return { ...trace };
+      });
+      // Plotly writes its own selection into the layout that it is given.
+      return { data, layout: structuredClone(drawing.figure.layout) };
+    },
+
+    // Only the outline is sent: the server decides who is inside, drawn or not.
+    lasso(selected) {
+      const outline = selected?.lassoPoints;
+      if (outline) dash.set_props("map-lasso", { data: outline.x.map((x, i) => [x, outline.y[i]]) });
+    },
+
+    pick(clicked) {
+      const position = clicked?.points[0]?.customdata;
+      if (position === undefined) return;
+      dash.set_props("picked-person", { data: { position, at: Date.now() } });
+      // Otherwise a second click on the same dot would be no change.
+      dash.set_props("map-graph", { clickData: null });
+    },
+  };
+
+  // The slider's value is a position among the stops, which would mean nothing when read aloud.
+  function nameSlider(text, tries = 100) {
+    const thumb = document.querySelector("#threshold-slider [role=slider]");
+    if (!thumb) return tries && setTimeout(nameSlider, 50, text, tries - 1);
+    thumb.setAttribute("aria-label", "Flag people from this risk up");
+    thumb.setAttribute("aria-valuetext", text);
+  }
+
+  dash.threshold = {
+    show(stops, stop) {
+      if (!stops) throw dash.PreventUpdate;
+      nameSlider(stops[stop][0]);
+      return stops[stop];
+    },
+
+    reset: (_clicks, suggested) => Number(suggested),
+
+    flag: (through, stop, at) =>
+      stop <= through ? [`Flagged at ${at}`, "flag flag-on"] : [`Not flagged at ${at}`, "flag"],
+  };
+
+  dash.rules = {
+    // Through set_props, so that the map and the matrix need not wait for the rules to be mined.
+    choose(rows, before) {
+      const rule = rows?.[0]?.rule ?? null;
+      if (JSON.stringify(rule) !== JSON.stringify(before ?? null)) dash.set_props("chosen-rule", { data: rule });
+      const map = document.querySelector(".map-panel").getBoundingClientRect();
+      if (rule && map.top < -map.height / 4) window.scrollTo({ top: 0 });
+      return !rule;
+    },
+
+    // A rule belongs to the cohort that it was found in.
+    forget: (_cohort, rule) => (rule ? null : dash.no_update),
+
+    clear() {
+      dash.set_props("rules-grid", { selectedRows: [] });
+    },
+  };
+})();
