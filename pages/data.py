@@ -37,7 +37,7 @@ def layout(study: Study) -> Component:
     return html.Div(
         [
             card("People", _people(study, held), tools=whole),
-            card("Model", _model(study)),
+            card("Model", _model(study, held)),
             card("Source", _source(study)),
             card("Columns", [columns], name="wide"),
         ],
@@ -64,11 +64,13 @@ def _people(study: Study, held: Overview) -> list[Child]:
     return [facts([(label, f"{count:,}") for label, count in counts])]
 
 
-def _model(study: Study) -> list[Child]:
+def _model(study: Study, held: Overview) -> list[Child]:
     if (model := study.model) is None:
         return [html.P("There is no model yet. Opening the risk map trains one.", className="prose")]
     found = cached(model_performance, study, EVERYONE)
     sampled = f" Each part learned from a sample of {model.rows_limit:,} rows." if model.rows_limit else ""
+    if held.earlier_rows:
+        sampled += " These figures count every row with a known outcome, not only each person's latest."
     return [
         html.P(
             f"Given a case and a non-case, the model gives the case the higher risk "
@@ -80,7 +82,7 @@ def _model(study: Study) -> list[Child]:
             [
                 ("Ranking (AUROC)", f"{found.auroc:.3f}"),
                 ("Average risk given", phrasing.percent(found.mean_risk)),
-                ("Share who are cases", phrasing.percent(found.cases / found.people)),
+                ("Share who are cases", phrasing.percent(found.cases / found.rows)),
                 ("Calibration slope (1 is ideal)", f"{found.calibration_slope:.2f}"),
             ]
         ),

@@ -1,5 +1,6 @@
 """The `riskmap` command. Commands import what they need when they run, so that help is instant."""
 
+import io
 import sys
 
 import typer
@@ -35,6 +36,8 @@ def _before(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack the letters of a label
     try:
         cli()
     except UserError as error:

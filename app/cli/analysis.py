@@ -30,7 +30,7 @@ def train(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train the study's model and measure it on people it did not see.
+    """Train the model and measure it on unseen people.
 
     The model always learns from everyone; --where chooses whom it is measured on.
     """
@@ -41,7 +41,8 @@ def train(
     model = risks.train(study, progress)
     found = model_performance(study, cohort)
     lines = [
-        f"Out of fold, on {phrasing.people(found.people)} with {phrasing.counted(found.cases, 'case')}: "
+        f"Out of fold, on {phrasing.counted(found.rows, 'row')} with "
+        f"{phrasing.counted(found.cases, 'case')}: "
         f"AUROC {found.auroc:.3f}, log loss {found.log_loss:.3f}, "
         f"calibration slope {found.calibration_slope:.2f}."
     ]
@@ -135,12 +136,10 @@ def draw_map(
 
 def threshold(
     name: StudyArgument,
-    at: Annotated[
-        float | None, typer.Option(min=0, max=1, callback=finite, help="Flag from this risk up.")
-    ] = None,
+    at: Annotated[float | None, typer.Option(min=0, max=1, help="Flag from this risk up.")] = None,
     sensitivity: Annotated[
         float | None,
-        typer.Option(min=0, max=1, callback=finite, help="Find at least this share of the cases."),
+        typer.Option(min=0, max=1, help="Find at least this share of the cases."),
     ] = None,
     capacity: Annotated[int | None, typer.Option(min=0, help="Call at most this many people.")] = None,
     where: WhereOption = None,
@@ -204,7 +203,7 @@ def rules(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find groups with many cases, and confirm them on people the search did not see."""
+    """Find and confirm groups with many cases."""
     from core.analysis.rules import all_rules, confirmed_rules
     from core.data.conditions import describe_all
     from core.rules.hotspot import Settings

@@ -34,7 +34,7 @@ DecimalOption = Annotated[
 
 
 def finite(value: float | None) -> float | None:
-    """A range check lets `nan` through, since it is neither too high nor too low."""
+    """For options with no upper limit, which would let `inf` through."""
     if value is not None and not math.isfinite(value):
         raise typer.BadParameter(f"{value} is not a number.")
     return value

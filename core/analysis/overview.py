@@ -33,8 +33,8 @@ def overview(study: Study) -> Overview:
     persons = int(rows.person.max(initial=-1)) + 1
     return Overview(
         rows=len(rows),
-        labelled_rows=int((rows.eligible & rows.labelled).sum()),
-        case_rows=int((rows.eligible & rows.case).sum()),
+        labelled_rows=int(rows.trainable.sum()),
+        case_rows=int((rows.trainable & rows.case).sum()),
         earlier_rows=len(rows) - persons,
         ineligible=persons - len(people),
         people=len(people),

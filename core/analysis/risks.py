@@ -39,7 +39,7 @@ def train(study: Study, progress: Progress) -> ModelRecord:
             folder = draft / "model"
             folder.mkdir(0o700)
             model.save(folder)
-            np.save(folder / RISKS_FILE, model.risks(study.rows))
+            np.save(folder / RISKS_FILE, model.row_risks(study.rows))
             progress(1, "Saving")
             study.workspace.publish(folder, study.path(_folder_name(record)))
         with study.workspace.write() as session:
@@ -55,7 +55,7 @@ def active_model(study: Study) -> "FoldModels":
 
 
 def saved_risks(study: Study, rows: Table) -> Floats:
-    """For rows of the study, their person's risk; NaN for the ineligible."""
+    """For rows of the study, the risk that each one's own values give; NaN for the ineligible."""
     return np.asarray(np.load(study.path(_folder_name(_record(study))) / RISKS_FILE)[rows.positions])
 
 

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from core.analysis.risks import active_model, saved_risks
-from core.analysis.selection import members
+from core.analysis.selection import member_rows
 from core.base import Floats
-from core.data.cohort import Cohort
+from core.data.cohort import EVERYONE, Cohort
 from core.data.conditions import all_of
 from core.data.conforming import conform, shifts
 from core.data.reading import read_sheet
@@ -21,15 +20,13 @@ from core.workspace.study import Study
 @dataclass(frozen=True)
 class Scores:
     table: pd.DataFrame
-    """`id` and `risk`, a line for each input row in order. The ineligible have no risk."""
+    """`id` and `risk`, a line for each input row in order, with its person's risk if they are eligible."""
     unseen: dict[str, int]
 
 
 def score_study(study: Study, cohort: Cohort) -> Scores:
-    rows = study.rows
-    if cohort != Cohort():
-        rows = rows.take(np.isin(rows.positions[rows.latest], study.people.positions[members(study, cohort)]))
-    return Scores(_table(rows, saved_risks(study, rows)), {})
+    table = _table(study.rows, saved_risks(study, study.rows))
+    return Scores(table if cohort == EVERYONE else table[member_rows(study, cohort)], {})
 
 
 def score_file(
@@ -45,8 +42,8 @@ def score_file(
             "Check the units and spellings or, if they are right, add --accept-shift."
         )
     chosen = all_of(cohort.conditions, rows.frame)[rows.latest]
-    return Scores(_table(rows, active_model(study).risks(rows))[chosen], new.unseen)
+    return Scores(_table(rows, active_model(study).row_risks(rows))[chosen], new.unseen)
 
 
-def _table(rows: Table, risk: Floats) -> pd.DataFrame:
-    return pd.DataFrame({"id": rows.ids, "risk": risk})
+def _table(rows: Table, row_risks: Floats) -> pd.DataFrame:
+    return pd.DataFrame({"id": rows.ids, "risk": row_risks[rows.latest]})

@@ -31,6 +31,12 @@ def members(study: Study, cohort: Cohort) -> Mask:
     return mask
 
 
+def member_rows(study: Study, cohort: Cohort) -> Mask:
+    """Over `study.rows`: every row of the cohort's people."""
+    rows = study.rows
+    return np.isin(rows.positions[rows.latest], study.people.positions[members(study, cohort)])
+
+
 def census(study: Study, cohort: Cohort) -> Census:
     chosen, people = members(study, cohort), study.people
     return Census(

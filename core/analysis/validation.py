@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.analysis.plane import fitting_people
-from core.analysis.risks import risks
-from core.analysis.selection import members
+from core.analysis.risks import saved_risks
+from core.analysis.selection import member_rows, members
 from core.base import Frozen
 from core.data.cohort import Cohort, Projection
 from core.evaluation.performance import Performance, auroc, measure
@@ -22,8 +22,9 @@ class MapValidation(Frozen):
 
 
 def model_performance(study: Study, cohort: Cohort) -> Performance:
-    known = members(study, cohort) & study.people.labelled
-    return measure(study.people.case[known], risks(study)[known])
+    """Over rows, not people: which row is a person's last may itself depend on the outcome."""
+    known = member_rows(study, cohort) & study.rows.trainable
+    return measure(study.rows.case[known], saved_risks(study, study.rows)[known])
 
 
 def map_validation(study: Study, cohort: Cohort, projection: Projection) -> MapValidation:

@@ -1,5 +1,6 @@
 """What is known about one column of a study."""
 
+import unicodedata
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -54,7 +55,8 @@ class Column(Frozen):
 
 def fold(text: str) -> str:
     """The form in which spellings of one name or value are equal."""
-    return " ".join(text.split()).casefold()
+    folded = " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+    return folded.removesuffix(".") or folded
 
 
 def find_name(wanted: str, names: Sequence[str]) -> str | None:

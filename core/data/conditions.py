@@ -127,7 +127,9 @@ def parse_condition(text: str, columns: Sequence[Column]) -> Condition:
     names = sorted((column.name for column in columns), key=len, reverse=True)
     fits = (_TEST.fullmatch(text, len(name)) for name in names if text.lower().startswith(name.lower()))
     test = next(filter(None, fits), None) or _TEST.search(text)
-    if test is None:
+    if test is None or (
+        text[: test.start()].endswith(("=", "<", ">", "!")) and text[: test.start()] not in names
+    ):
         raise UserError(
             f"Cannot read the condition '{text}'. "
             "Write it like 'age >= 40', 'sex = F', 'region in North, East' or 'bmi is missing'."

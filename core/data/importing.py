@@ -59,7 +59,7 @@ def build_table(sheet: Sheet, choices: Choices) -> Table:
     if not len(people):
         raise UserError(f"Nobody is eligible under {listing(choices.eligibility)}.")
 
-    known = rows.eligible & rows.labelled
+    known = rows.trainable
     for column in draft.predictors:
         if column.name not in roles and (reason := leak_reason(frame[column.name][known], rows.case[known])):
             columns[column.name] = inference.left_out(column, reason)
@@ -99,9 +99,10 @@ def read_ids(name: str, cells: pd.Series) -> pd.Series:
         )
     if len(rounded := ids[ids.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")]):
         raise UserError(
-            f"'{name}' holds ids such as {rounded.iloc[0]}, which have lost digits. Export them again as text."
+            f"'{name}' holds ids such as {rounded.iloc[0]}, which have lost digits. Export them as text."
         )
-    return ids
+    # A tool that took the ids for measurements wrote 123 as 123.0, and the person must still be recognised.
+    return ids.str.removesuffix(".0") if ids.str.fullmatch(r"\d+\.0").all() else ids
 
 
 def _roles(names: Sequence[str], choices: Choices) -> dict[str, Role]:
@@ -113,7 +114,7 @@ def _roles(names: Sequence[str], choices: Choices) -> dict[str, Role]:
     if Role.ID not in roles.values():
         candidates = [name for name in names if name not in roles and inference.named_as_id(name)]
         if len(candidates) > 1:
-            raise UserError(f"Say with --id which column names the person: {listing(candidates)}.")
+            raise UserError(f"Say with --id which column identifies the person: {listing(candidates)}.")
         roles |= dict.fromkeys(candidates, Role.ID)
     return {name: Role.CONTACT for name in names if inference.named_as_contact(name)} | roles
 

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from core.base import Mask
+from core.base import Ints, Mask
 
 LEAST_PEOPLE = 20
 CERTAIN = 0.99
 LEAST_SHARE = 0.25
+LEAST_IN_TAIL = 100
+JUST_INSIDE = 50
+CLIFF = 0.7
 
 
 def leak_reason(cells: pd.Series, case: Mask) -> str:
@@ -37,8 +40,23 @@ def leak_reason(cells: pd.Series, case: Mask) -> str:
         separation = np.abs(gaps[hits_at + others_at >= LEAST_PEOPLE]).sum() / 2
     else:
         separation = np.abs(np.cumsum(gaps)).max()
+        if _defines(hits_at, others_at) or _defines(hits_at[::-1], others_at[::-1]):
+            return "Everyone beyond one exact value is a case, so it seems to define the outcome."
     return (
         "Its value alone tells cases from the rest, which gives the outcome away."
         if separation >= CERTAIN
         else ""
     )
+
+
+def _defines(hits_at: Ints, others_at: Ints) -> bool:
+    """Whether the first values hold only cases and end in a cliff, as HbA1c does in a study of diabetes.
+
+    With a predictor that is merely strong, the people just inside such a tail are nearly all cases too.
+    """
+    edge = int(np.argmax(others_at > 0))
+    if hits_at[:edge].sum() < max(LEAST_IN_TAIL, LEAST_SHARE * hits_at.sum()):
+        return False
+    hits, people = np.cumsum(hits_at[edge:]), np.cumsum((hits_at + others_at)[edge:])
+    near = min(int(np.searchsorted(people, JUST_INSIDE)), len(people) - 1)
+    return bool(hits[near] <= CLIFF * people[near])

@@ -10,10 +10,13 @@ from core.base import Floats, Mask
 
 NOTHING = frozenset(["?", ".", "-", "–", "—", "null", "nan", "#n/a", "#div/0!", "#value!", "\\n"])
 """Spellings of a missing value in any column."""
-NO_NUMBER = NOTHING | {"na", "n/a", "n.a.", "none", "unknown", "missing", "inf", "-inf"}
+NO_NUMBER = NOTHING | {"na", "n/a", "n.a.", "n.a", "none", "unknown", "missing", "inf", "-inf"}
 """Among words, `NA` may be a region and `None` an answer. Among numbers they are missing."""
 
-_SPACES = "[ '’\u00a0\u202f]"
+EVIDENCE = 5_000
+"""How many of a column's spellings have a say in the whole file's decimal mark."""
+
+_SPACES = "[ '’]"
 _DIGITS = {
     ".": r"(\d+|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+",
     ",": r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+",
@@ -42,7 +45,7 @@ def decimal_marks(columns: Iterable[pd.Series]) -> set[str]:
     """The decimal marks that the columns prove: `28,7` proves a comma, and `1,204` nothing."""
     marks = set()
     for cells in filter(is_text, columns):
-        text = _tidy(spellings(cells))
+        text = _tidy(spellings(cells).head(EVIDENCE))
         point, comma = _fits(text, "."), _fits(text, ",")
         if (point | comma).mean() > 0.5:
             marks |= {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
@@ -78,6 +81,8 @@ def read_numbers(cells: pd.Series, decimal: str) -> Numbers:
 
 
 def _tidy(text: pd.Series) -> pd.Series:
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC")
     unbounded = text.str.replace(r"^([<>≤≥]=?\s*|\+)", "", regex=True).str.replace("−", "-")
     grouped = unbounded.str.fullmatch(rf"-?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d+)?")
     return (

@@ -21,6 +21,7 @@ MAX_BYTES = 2 * 1024**3
 MAX_COLUMNS = 2_000
 HEAD_LINES = 200
 SEPARATORS = ",;\t|"
+TOTALS = ("total", "totals", "grand total", "sum")
 TEXT_SUFFIXES = ("", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
@@ -52,6 +53,10 @@ def read_sheet(path: Path) -> Sheet:
         raise UserError(f"Cannot read '{path.name}': {str(error).splitlines()[0]}") from error
     if sheet.cells.empty:
         raise UserError(f"'{path.name}' has no rows of data.")
+    if (last := str(sheet.cells.iloc[-1].dropna().iloc[0])).lower().rstrip(":") in TOTALS:
+        raise UserError(
+            f"The last row of '{path.name}' is headed '{last}', so it is not a person. Remove it."
+        )
     return sheet
 
 
@@ -61,7 +66,7 @@ def _read_delimited(path: Path) -> Sheet:
     ).best()
     if decoded is None:
         raise UserError(f"'{path.name}' is not text. Save it as CSV or Parquet.")
-    text = str(decoded)
+    text = str(decoded).replace("\0", "")  # fixed-width exports pad with NUL
     head = list(islice(io.StringIO(text[: 2**22], newline=""), HEAD_LINES))
     separator = max(SEPARATORS, key=lambda candidate: _usual_width(head, candidate))
     width = _usual_width(head, separator)[1]

@@ -91,6 +91,11 @@ class Table:
         return np.asarray(self.classes != UNKNOWN)
 
     @cached_property
+    def trainable(self) -> Mask:
+        """The labelled, eligible rows of people who are still eligible."""
+        return self.labelled & self.eligible & self.eligible[self.latest]
+
+    @cached_property
     def case(self) -> Mask:
         return np.asarray(self.frame[self.schema.outcome.column].isin(self.schema.outcome.positive))
 

@@ -12,7 +12,7 @@ _NEVER_CERTAIN = 1e-12
 
 
 class Performance(Frozen):
-    people: int
+    rows: int
     cases: int
     auroc: float
     log_loss: float
@@ -31,7 +31,7 @@ def measure(case: Mask, risk: Floats) -> Performance:
     log_odds = logit(risk.clip(_NEVER_CERTAIN, 1 - _NEVER_CERTAIN))
     line = LogisticRegression(C=np.inf, tol=1e-8, max_iter=1_000).fit(log_odds[:, None], case)
     return Performance(
-        people=len(case),
+        rows=len(case),
         cases=int(case.sum()),
         auroc=area,
         log_loss=log_loss(case, risk),

@@ -29,9 +29,8 @@ def at_most(limit: int, rows: Ints, y: Mask) -> Ints:
     if len(rows) <= limit:
         return rows
     chosen = resample(rows, n_samples=limit, replace=False, stratify=y[rows], random_state=SEED)
-    return np.unique(
-        np.concatenate([chosen, rows[y[rows]][:LEAST_IN_CLASS], rows[~y[rows]][:LEAST_IN_CLASS]])
-    )
+    scarce = [side for side in (True, False) if np.sum(y[chosen] == side) < LEAST_IN_CLASS]
+    return np.unique(np.concatenate([chosen, *(rows[y[rows] == side][:LEAST_IN_CLASS] for side in scarce)]))
 
 
 def require_enough(case: Mask, what: str) -> None:

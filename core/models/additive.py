@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from core.base import Floats, Frozen, Mask
+from core.base import Floats, Frozen, Ints, Mask
 from core.data.columns import Column, Kind
 from core.data.fences import fences
 
@@ -20,6 +21,7 @@ MAX_LEVELS = 40
 LEAST_IN_LEVEL = 5
 NEWTON_UP_TO = 600
 """The number of coefficients beyond which forming the Hessian costs more than it saves."""
+_CONSTANT = np.zeros(1), np.zeros((0, 1))
 
 
 class Curve(Frozen):
@@ -51,56 +53,60 @@ class Additive(Frozen):
 
 @dataclass(frozen=True)
 class _Basis:
-    """A predictor's basis functions, scaled by their priors so that one ridge penalty serves all."""
+    """A predictor's centred basis functions, scaled by their priors so that one ridge penalty serves all."""
 
     knots: Floats
     at_knots: Floats
-    """Shape (knots, functions)."""
-
-    def expand(self, x: Floats, out: Floats) -> None:
-        """Fill `out` with the centred functions, zero where x is missing, and last a mark of missing."""
-        missing = np.isnan(x)
-        for k, values in enumerate(self.at_knots.T):
-            out[:, k] = np.where(missing, 0, np.interp(x, self.knots, values))
-        out[:, -1] = MISSING_PRIOR * missing
+    """Shape (functions, knots)."""
+    at_values: Floats
+    """Shape (functions + 1, distinct values + 1). The last function marks missing, the last value is it."""
+    codes: Ints
+    """Each row's distinct value; -1, the last, where it is missing."""
 
 
 def fit_additive(X: Floats, y: Mask, columns: Sequence[Column]) -> Additive:
     bases = [_basis(X[:, j], column) for j, column in enumerate(columns)]
-    ends = np.cumsum([basis.at_knots.shape[1] + 1 for basis in bases])
-    design = np.empty((len(X), ends[-1]), order="F")
-    for j, (basis, block) in enumerate(zip(bases, np.split(design, ends[:-1], axis=1), strict=True)):
-        basis.expand(X[:, j], block)
+    ends = np.cumsum([len(basis.at_values) for basis in bases])
+    design = np.empty((ends[-1], len(X)), dtype=np.float32)
+    for basis, block in zip(bases, np.split(design, ends[:-1]), strict=True):
+        basis.at_values.take(basis.codes, axis=1, out=block, mode="wrap")
     solver = "newton-cholesky" if ends[-1] <= NEWTON_UP_TO else "lbfgs"
-    fit = LogisticRegression(solver=solver, max_iter=1_000, tol=1e-5).fit(design, y)
+    fit = LogisticRegression(solver=solver, max_iter=1_000).fit(design.T, y)
 
     intercept, curves = float(fit.intercept_[0]), []
-    for j, (basis, weights) in enumerate(zip(bases, np.split(fit.coef_[0], ends[:-1]), strict=True)):
+    for basis, weights in zip(bases, np.split(fit.coef_[0].astype(float), ends[:-1]), strict=True):
         missing = MISSING_PRIOR * weights[-1]
-        mean = missing * np.isnan(X[:, j]).mean()
-        values = basis.at_knots @ weights[:-1] - mean
+        mean = missing * np.mean(basis.codes < 0)
+        values = weights[:-1] @ basis.at_knots - mean
         curves.append(Curve(knots=basis.knots.tolist(), values=values.tolist(), missing=missing - mean))
         intercept += mean
     return Additive(intercept=intercept, curves=tuple(curves))
 
 
 def _basis(x: Floats, column: Column) -> _Basis:
-    known = x[~np.isnan(x)].astype(float)
-    if not len(known) or known.min() == known.max():
-        return _Basis(np.zeros(1), np.zeros((1, 0)))
+    codes, distinct = pd.factorize(x)
+    counts = np.bincount(codes + 1)[1:]
+    knots, at_knots = _functions(x[codes >= 0].astype(float), column) if len(distinct) > 1 else _CONSTANT
+    at_values = np.zeros((len(at_knots) + 1, len(distinct) + 1), dtype=np.float32)
+    at_values[-1, -1] = MISSING_PRIOR
+    centred = np.empty((len(at_knots), len(knots)))
+    for k, values in enumerate(at_knots):
+        curve = np.interp(distinct, knots, values)
+        mean = np.average(curve, weights=counts)
+        at_values[k, :-1], centred[k] = curve - mean, values - mean
+    return _Basis(knots, centred, at_values, codes)
+
+
+def _functions(known: Floats, column: Column) -> tuple[Floats, Floats]:
+    """The knots, and each function's value at them."""
     if column.kind is Kind.CATEGORY and not column.ordered:
         knots = np.arange(len(column.levels), dtype=float)
         counts = np.bincount(known.astype(int), minlength=len(knots))
         # Rare levels get no function of their own, which pools them.
         common = np.argsort(-counts, kind="stable")[:MAX_LEVELS]
-        at_knots = LEVEL_PRIOR * (knots[:, None] == common[counts[common] >= LEAST_IN_LEVEL])
-    else:
-        low, high = fences(known)
-        knots = np.unique([low, *np.quantile(known, BENDS_AT, method="nearest").clip(low, high), high])
-        scaled = knots / known.clip(low, high).std()
-        # Half of |x - knot| changes the slope by one there, and favours neither side.
-        at_knots = np.column_stack(
-            [SLOPE_PRIOR * scaled, BEND_PRIOR * np.abs(scaled[:, None] - scaled[1:-1]) / 2]
-        )
-    means = [np.interp(known, knots, values).mean() for values in at_knots.T]
-    return _Basis(knots, at_knots - means)
+        return knots, LEVEL_PRIOR * (common[counts[common] >= LEAST_IN_LEVEL, None] == knots)
+    low, high = fences(known)
+    knots = np.unique([low, *np.quantile(known, BENDS_AT, method="nearest").clip(low, high), high])
+    scaled = (knots - knots[0]) / known.clip(low, high).std()
+    # Half of |x - knot| changes the slope by one there, and favours neither side.
+    return knots, np.vstack([SLOPE_PRIOR * scaled, BEND_PRIOR * np.abs(scaled - scaled[1:-1, None]) / 2])

@@ -49,14 +49,14 @@ class FoldModels:
         found = pc.index_in(pa.array(keys), pa.array(self.members["key"])).fill_null(-1).to_numpy()
         return np.asarray(np.append(self.members["fold"], STRANGER)[found])
 
-    def risks(self, rows: Table) -> Floats:
-        """Each row's person's one risk, which their latest row gives; NaN for the ineligible."""
-        people = rows.people()
+    def row_risks(self, rows: Table) -> Floats:
+        """The risk that each row's own values give; NaN for the ineligible.
+
+        A person's one risk is that of their latest row: index the result with `rows.latest`.
+        """
         risk = np.full(len(rows), np.nan)
-        risk[np.searchsorted(rows.positions, people.positions)] = expit(
-            self._route(people, Blend.decision_function)
-        )
-        return risk[rows.latest]
+        risk[rows.eligible] = expit(self._route(rows.take(rows.eligible), Blend.decision_function))
+        return risk
 
     def contributions(self, people: Table) -> Floats:
         return self._route(people, Blend.contributions, (len(people.schema.predictors),))
@@ -89,10 +89,10 @@ def training_rows(rows: Table) -> Table:
     """Every labelled, eligible row, or an error that says what is too few."""
     people = rows.people()
     require_enough(people.case[people.labelled], "A risk model")
-    return rows.take(rows.eligible & rows.eligible[rows.latest] & rows.labelled)
+    return rows.take(rows.trainable)
 
 
 def sample_size(rows: Table) -> int | None:
     """How many rows each fold learns from, where there are too many to use them all."""
     limit = MAX_CELLS // max(len(rows.schema.predictors), 20)
-    return limit if (rows.eligible & rows.labelled).sum() * (FOLDS - 1) / FOLDS > limit else None
+    return limit if rows.trainable.sum() * (FOLDS - 1) / FOLDS > limit else None

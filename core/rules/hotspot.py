@@ -1,6 +1,7 @@
 """HotSpot, with the semantics of Weka 3.9. docs/methods.md spells them out."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,10 +55,8 @@ def hotspot(ranks: Ranks, rows: Ints, hit: Mask, settings: Settings) -> list[Fou
         hits: Ints, misses: Ints, above: tuple[Condition, ...], latest: dict[int, tuple[int, int]]
     ) -> None:
         candidates = _candidates(ranks.codes, sizes, numeric, hits, misses, least, settings.min_improvement)
-        # lexsort is stable, so exact ties keep the order of the columns.
-        order = np.lexsort((-candidates[:, 4], -candidates[:, 4] / candidates[:, 3]))
         children = []
-        for j, op, code, covered, hit_count in candidates[order].tolist():
+        for j, op, code, covered, hit_count in _best_first(candidates.tolist()):
             tests = latest | {j: (op, code)}
             if (signature := frozenset(tests.items())) not in registered:
                 registered.add(signature)
@@ -82,6 +81,27 @@ def hotspot(ranks: Ranks, rows: Ints, hit: Mask, settings: Settings) -> list[Fou
     rows = rows.astype(np.uint32)
     grow(rows[hit[rows]], rows[~hit[rows]], (), {})
     return found
+
+
+def _best_first(candidates: list[list[int]]) -> Iterator[list[int]]:
+    """By merit, then hits. Exact ties come out as Java's binary heap gives them to Weka; heapq's differs."""
+    places = [(-hits / covered, -hits) for *_, covered, hits in candidates]
+    heap: list[int] = []
+    for entry in range(len(candidates)):
+        heap.append(entry)
+        at = entry
+        while at and places[entry] < places[heap[parent := (at - 1) // 2]]:
+            heap[at], heap[parent], at = heap[parent], entry, parent
+    while heap:
+        yield candidates[heap[0]]
+        last, at = heap.pop(), 0
+        while children := range(2 * at + 1, min(2 * at + 3, len(heap))):
+            child = min(children, key=lambda slot: places[heap[slot]])
+            if places[last] <= places[heap[child]]:
+                break
+            heap[at], at = heap[child], child
+        if heap:
+            heap[at] = last
 
 
 def load_kernels() -> None:
@@ -113,8 +133,8 @@ def _candidates(
     count = 0
     for j in range(len(sizes)):
         column = codes[j]
-        hits_at = np.zeros(sizes[j] + 1, dtype=np.int32)
-        covered_at = np.zeros(sizes[j] + 1, dtype=np.int32)
+        hits_at = np.zeros(sizes[j] + 1, dtype=np.int64)
+        covered_at = np.zeros(sizes[j] + 1, dtype=np.int64)
         for row in hits:
             hits_at[column[row]] += 1
         for row in misses:
@@ -139,7 +159,7 @@ def _candidates(
                             tests[0] = (op, code, n, k)
         else:
             for code in range(1, sizes[j] + 1):
-                tests.append((EQUAL, code, int(covered_at[code]) + 0, int(hits_at[code]) + 0))
+                tests.append((EQUAL, code, covered_at[code], hits_at[code]))
 
         for op, code, n, k in tests:
             if k >= least and (k / n - merit) / merit >= min_improvement:

@@ -59,7 +59,7 @@ def upgrade() -> None:
         sa.Column("task", sa.String, nullable=False),
         sa.Column("version_id", sa.Integer, nullable=False),
         sa.Column("state", sa.String, nullable=False),
-        sa.Column("progress", sa.Float, nullable=False),
+        sa.Column("progress", sa.Double, nullable=False),
         sa.Column("message", sa.String, nullable=False),
         _created(),
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),

@@ -1,0 +1,96 @@
+"""Works the dashboard as a person would, and reads what it shows."""
+
+from itertools import combinations
+
+from playwright.sync_api import expect
+
+PLOT = "document.querySelector('.js-plotly-plot')"
+
+
+class Dashboard:
+    def __init__(self, page):
+        self.page, self.errors, self.requests = page, [], []
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda request: self.requests.append(request))
+
+    def open(self, address):
+        self.page.goto(address)
+        self.ready()
+
+    def ready(self):
+        for part in (".annotation", ".ag-row", "#threshold-tp:not(:empty)"):
+            self.page.locator(part).first.wait_for(timeout=90_000)
+
+    def expect(self, selector):
+        return expect(self.page.locator(selector))
+
+    @property
+    def threshold(self):
+        return float(self.page.inner_text("#threshold-at").replace("%", "e-2"))
+
+    def add_filter(self, column, *, at_least=None, level=None):
+        self.page.get_by_role("button", name="Add filter").click()
+        self.expect("#filter-hint").not_to_be_empty()
+        self.page.select_option("#filter-column", label=column)
+        if level:
+            self.page.get_by_label(level, exact=True).check()
+        else:
+            self.page.fill("#filter-value", str(at_least))
+        self.page.get_by_role("button", name="Apply").click()
+
+    def pixel(self, x, y):
+        return self.page.evaluate(
+            f"""([x, y]) => {{
+                const box = {PLOT}.getBoundingClientRect(), {{xaxis, yaxis}} = {PLOT}._fullLayout;
+                return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
+            }}""",
+            [x, y],
+        )
+
+    def lasso(self, corners):
+        """Drag round the corners, and give the outline that the page sent."""
+        first, *rest = (self.pixel(*corner) for corner in corners)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for corner in rest:
+            self.page.mouse.move(*corner, steps=2)
+        with self.page.expect_request(lambda request: "map-lasso" in (request.post_data or "")) as sent:
+            self.page.mouse.up()
+        return sent.value.post_data_json["inputs"][0]["value"]
+
+    def hover(self, x, y):
+        across, down = self.pixel(x, y)
+        self.page.mouse.move(across + 1, down)
+        self.page.mouse.move(across, down)
+        self.expect(".hovertext").to_be_visible()
+
+    def click(self):
+        self.page.mouse.down()
+        self.page.mouse.up()
+
+    def expect_drawn(self, trace, positions):
+        self.page.wait_for_function(
+            f"""([name, wanted]) => {PLOT}.data.filter((trace) => trace.name === name)
+                .flatMap((trace) => trace.customdata).sort((a, b) => a - b).join() === wanted.join()""",
+            arg=[trace, sorted(positions)],
+        )
+
+    def boxes(self, selector):
+        return self.page.eval_on_selector_all(
+            selector, "all => all.map((e) => e.getBoundingClientRect().toJSON())"
+        )
+
+    def expect_legible_labels(self, count):
+        labels, (chart,) = self.boxes(".annotation-text"), self.boxes(".js-plotly-plot")
+        assert len(labels) >= count
+        for a, b in combinations(labels, 2):
+            assert (
+                a["right"] <= b["left"]
+                or b["right"] <= a["left"]
+                or a["bottom"] <= b["top"]
+                or b["bottom"] <= a["top"]
+            )
+        for box in labels:
+            assert chart["left"] <= box["left"] < box["right"] <= chart["right"]
+            assert chart["top"] <= box["top"] < box["bottom"] <= chart["bottom"]

@@ -1,0 +1,72 @@
+"""`riskmap serve` in Chromium, on simulated tables that are awkward on purpose."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.analysis.plane import places
+from core.workspace.folder import Workspace
+from core.workspace.scope import Scope
+from tests.support import RISKMAP, serving, table_of
+
+MARKUP = "<a href=x>y</a>"
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    with serving([RISKMAP, "serve", "--port", "0", "--workspace", folder / "w"], folder / "log") as address:
+        yield address, Scope(Workspace(folder / "w"))
+
+
+def test_an_empty_workspace_says_what_to_do(dashboard, tmp_path):
+    with serving(
+        [RISKMAP, "serve", "--port", "0", "--workspace", tmp_path / "w"], tmp_path / "log"
+    ) as address:
+        dashboard.page.goto(address)
+        dashboard.expect("main").to_contain_text("riskmap import")
+
+
+def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard, server):
+    address, scope = server
+    rng = np.random.default_rng(0)
+    shared = rng.normal(size=600)
+    frame = pd.DataFrame(
+        {f"A rather long measurement name {i}": shared + rng.normal(size=600) for i in range(30)}
+    ).round(2)
+    ill = rng.random(600) < 1 / (1 + np.exp(1.5 - shared))
+    frame[MARKUP] = np.where(rng.random(600) < np.where(ill, 0.8, 0.1), MARKUP, "=1+1")
+    frame["HbA1c [%]"], frame["id"], frame["y"] = shared.round(1), [f"<b>{i}</b>" for i in range(600)], ill
+    study = scope.add_version(f"{MARKUP} & co", table_of(frame, outcome="y"), source="")
+    page = dashboard.page
+
+    with scope.workspace.lock(f"train-{study.version.id}"):  # holds the job at its start
+        page.goto(f"{address}/?study=%3Ca+href%3Dx%3Ey%3C%2Fa%3E+%26+co")
+        dashboard.expect("#training-message").to_have_text("Starting")
+        page.wait_for_timeout(1_000)
+        page.get_by_role("button", name="Cancel").click()
+        dashboard.expect("#training-title").to_have_text("Training was cancelled")
+    page.get_by_role("button", name="Train again").click()
+    dashboard.ready()
+
+    dashboard.expect_legible_labels(20)
+    dashboard.expect(".ag-center-cols-container").to_contain_text(f"{MARKUP} is {MARKUP}")
+    dashboard.add_filter(MARKUP, level=MARKUP)
+    dashboard.expect("#cohort-size").to_contain_text(f"{(frame[MARKUP] == MARKUP).sum()} people")
+    dashboard.expect("#threshold-among").to_contain_text(f"{(frame[MARKUP] == MARKUP).sum()} people")
+    person = places(study, "pca")[frame[MARKUP] == MARKUP].iloc[0]
+    dashboard.hover(person["x"], person["y"])
+    dashboard.expect(".hovertext").to_contain_text("<b>")
+    dashboard.click()
+    dashboard.expect(".reasons").to_contain_text(MARKUP)
+    assert page.locator("a[href=x], svg a").count() == 0
+
+
+def test_too_few_cases_are_explained_and_the_data_page_still_works(dashboard, server):
+    address, scope = server
+    frame = pd.DataFrame({"x": np.arange(131) % 7, "y": np.arange(131) < 3})
+    scope.add_version("few", table_of(frame, outcome="y"), source="few.csv")
+    dashboard.page.goto(f"{address}/?study=few")
+    dashboard.expect("#training-message").to_contain_text("3 cases among 131 people")
+    dashboard.page.get_by_role("link", name="Data").click()
+    dashboard.expect(".data-page").to_contain_text("few.csv")

@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from core.analysis.risks import active_model, risks
+from core.errors import UserError
+from core.models import folds
+from core.models.folds import FoldModels
+from tests.support import quiet, simulated_patients, table_of
+
+
+def fitted(frame, outcome="ill"):
+    table = table_of(frame, outcome=outcome)
+    model = FoldModels.fit(table, quiet)
+    return table, model, model.row_risks(table)
+
+
+def test_risks_come_close_to_the_true_ones():
+    rng = np.random.default_rng(1)
+    a, b, group = rng.normal(size=8_000), rng.normal(size=8_000), rng.choice(list("pqr"), 8_000)
+    true = expit(-2.5 + np.abs(a) + 0.8 * (group == "q") + 1.2 * ((b > 0) & (group == "r")))
+    table, _, risk = fitted(pd.DataFrame({"a": a, "b": b, "group": group, "ill": rng.random(8_000) < true}))
+    X = np.column_stack([a, b, group == "q", group == "r"])
+    straight = LogisticRegression().fit(X, table.case).predict_proba(X)[:, 1]
+    assert np.abs(risk - true).mean() < np.abs(straight - true).mean() / 3
+    assert np.polyfit(logit(risk), logit(true), 1)[0] == pytest.approx(1, abs=0.1)
+
+
+def test_nothing_leaks_between_the_rows_of_one_person():
+    """Each person has six equal rows and a random outcome: a model that met any of them would be perfect."""
+    rng = np.random.default_rng(2)
+    people = pd.DataFrame(rng.normal(size=(500, 6)), columns=list("abcdef")).assign(
+        id=range(500), ill=rng.random(500) < 0.4
+    )
+    table, _, risk = fitted(pd.concat([people] * 6).sample(frac=1, random_state=0))
+    assert roc_auc_score(table.case, risk) == pytest.approx(0.5, abs=0.08)
+
+
+def test_members_get_the_fold_that_left_them_out_and_strangers_the_mean(clinic):
+    study = clinic.study("clinic")
+    model, people = active_model(study), study.people
+    by_fold = np.column_stack([fold.decision_function(people.matrix()) for fold in model.folds])
+    fold = model.members.set_index("key")["fold"].reindex(people.ids)
+    assert fold.notna().tolist() == people.labelled.tolist()
+    own = by_fold[np.arange(len(people)), fold.fillna(0).astype(int)]
+    np.testing.assert_allclose(
+        risks(study), expit(np.where(people.labelled, own, by_fold.mean(axis=1))), rtol=1e-12
+    )
+
+
+def test_a_fold_is_fitted_on_everyone_but_its_own_people(monkeypatch):
+    learned = []
+    fit = folds.Blend.fit
+    monkeypatch.setattr(
+        folds.Blend, "fit", lambda self, X, *rest: learned.append(set(X[:, 0])) or fit(self, X, *rest)
+    )
+    tags = np.random.default_rng(0).permutation(200)
+    _, model, _ = fitted(pd.DataFrame({"id": tags, "tag": tags, "ill": np.arange(200) % 4 == 0}))
+    for k, seen in enumerate(learned):
+        assert seen == set(model.members.loc[model.members["fold"] != k, "key"].astype(int))
+    assert len(learned) == 5
+
+
+def test_contributions_add_up_to_the_log_odds(clinic):
+    study = clinic.study("clinic")
+    model = active_model(study)
+    base = logit(risks(study)) - model.contributions(study.people).sum(axis=1)
+    assert pd.Series(base).groupby(model.fold_of(study.people.keys)).std().max() < 1e-5
+
+
+def test_a_model_is_saved_as_data_and_scores_the_same(tmp_path):
+    table, model, risk = fitted(simulated_patients(300))
+    model.save(tmp_path)
+    assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".ubj", ".parquet"}
+    assert (FoldModels.load(tmp_path, table.schema.predictors).row_risks(table) == risk).all()
+
+
+def test_a_sampled_training_still_scores_everyone(monkeypatch, patients):
+    monkeypatch.setattr(folds, "MAX_CELLS", 20 * 400)
+    table, _, risk = fitted(patients)
+    assert folds.sample_size(table) == 400
+    assert roc_auc_score(table.case[table.labelled], risk[table.labelled]) > 0.7
+
+
+def test_too_few_cases_are_stated():
+    with pytest.raises(UserError, match="3 cases among 131 people"):
+        fitted(pd.DataFrame({"x": np.arange(131) % 7, "ill": np.arange(131) < 3}))
