@@ -1,14 +1,34 @@
 """Works the dashboard as a person would, and reads what it shows."""
 
+import os
+import shutil
+from contextlib import contextmanager
 from itertools import combinations
 
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 PLOT = "document.querySelector('.js-plotly-plot')"
 
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+expect.set_options(timeout=30_000)
+
+
+def browser_program():
+    return os.environ.get("RISKMAP_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=browser_program(), args=["--enable-unsafe-swiftshader"]
+        )
+
 
 class Dashboard:
-    def __init__(self, page):
+    def __init__(self, browser, **options):
+        page = browser.new_page(viewport={"width": 1366, "height": 768}, **options)
         self.page, self.errors, self.requests = page, [], []
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -21,6 +41,13 @@ class Dashboard:
     def ready(self):
         for part in (".annotation", ".ag-row", "#threshold-tp:not(:empty)"):
             self.page.locator(part).first.wait_for(timeout=90_000)
+
+    def close(self):
+        """Whatever was done, the page must have logged no error and asked no other host for anything."""
+        self.page.close()
+        assert self.errors == [], self.errors
+        local = ("http://127.0.0.1:", "data:", "blob:")
+        assert [request.url for request in self.requests if not request.url.startswith(local)] == []
 
     def expect(self, selector):
         return expect(self.page.locator(selector))
@@ -74,6 +101,14 @@ class Dashboard:
             f"""([name, wanted]) => {PLOT}.data.filter((trace) => trace.name === name)
                 .flatMap((trace) => trace.customdata).sort((a, b) => a - b).join() === wanted.join()""",
             arg=[trace, sorted(positions)],
+        )
+
+    def expect_rules_of_cohort(self):
+        self.page.wait_for_function(
+            """() => {
+                const key = new URLSearchParams(location.search).get("cohort");
+                return document.querySelector(`.ag-row[row-id="${key}-0"]`);
+            }"""
         )
 
     def boxes(self, selector):

@@ -79,16 +79,6 @@ def expect_first_rule(dashboard, people):
     return people[covers]
 
 
-def wait_for_new_rules(dashboard):
-    page = dashboard.page
-    page.wait_for_function(
-        """() => {
-            const key = new URLSearchParams(location.search).get("cohort");
-            return document.querySelector(`.ag-row[row-id="${key}-0"]`);
-        }"""
-    )
-
-
 def test_slider_lasso_and_rule_show_the_right_numbers(dashboard, demo_address, people):
     page = dashboard.page
     dashboard.open(demo_address)
@@ -121,7 +111,7 @@ def test_slider_lasso_and_rule_show_the_right_numbers(dashboard, demo_address, p
     lassoed = people[inside]
     dashboard.expect("#cohort-size").to_contain_text(f"{len(lassoed):,} people")
     expect_figures(dashboard, lassoed)
-    wait_for_new_rules(dashboard)
+    dashboard.expect_rules_of_cohort()
     covered = expect_first_rule(dashboard, lassoed)
 
     page.click('.ag-row[row-index="0"] [col-id="text"]')
@@ -165,7 +155,7 @@ def test_filters_reach_every_view_and_survive_a_reload(dashboard, demo_address, 
     page.press("#filter-value", "Enter")
     older = women[women["age"] >= 50]
     expect_figures(dashboard, older)
-    wait_for_new_rules(dashboard)
+    dashboard.expect_rules_of_cohort()
     expect_first_rule(dashboard, older)
 
     page.get_by_role("slider").press("PageUp")

@@ -1,0 +1,126 @@
+"""Times each feature on simulated populations, through the command line and through Chromium.
+
+python -m benchmarks.timings [ROWS ...]
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+import plotly.express as px
+
+from benchmarks.make_population import people
+from tests.browser.dashboard import PLOT, Dashboard, chromium
+from tests.support import RISKMAP, serving
+
+SIZES = (500, 229_620, 1_000_000)
+AGES = (30, 35, 40, 45, 50)
+SETTLE_MS = 1_000
+
+MOVE_SLIDER = f"""async (stop) => {{
+    const start = performance.now(), drawn = new Promise((done) => {PLOT}.once("plotly_afterplot", done));
+    dash_clientside.set_props("threshold-slider", {{value: stop}});
+    await drawn;
+    return (performance.now() - start) / 1000;
+}}"""
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def shown(duration: float) -> str:
+    return f"{duration:.1f} s" if duration >= 1 else f"{1000 * duration:.0f} ms"
+
+
+def commands(folder: Path) -> dict[str, str]:
+    def run(command: str) -> bytes:
+        words = [RISKMAP, *command.split(), "--workspace", "w", "--json"]
+        return subprocess.run(words, cwd=folder, check=True, capture_output=True).stdout
+
+    asked = {
+        "import": "people.csv --study s --outcome diabetes --ignore aki,liver_fat --practice practice",
+        "train": "s",
+        "score": "s --out risks.csv",
+        "threshold": "s --at 0.2",
+        "map": "s --out places.csv",
+        "rules": "s",
+    }
+    figures = {
+        f"`riskmap {name}`": shown(seconds(lambda c=f"{name} {rest}": run(c))) for name, rest in asked.items()
+    }
+    searches = [json.loads(run("rules s --all-rows"))["seconds"] for _ in range(3)]
+    return figures | {"HotSpot's search alone, on all rows": shown(median(searches))}
+
+
+def browser(folder: Path) -> dict[str, str]:
+    command = [RISKMAP, "serve", "--port", "0", "--workspace", str(folder / "w")]
+    with serving(command, folder / "log") as address, chromium() as program:
+        figures = {}
+        for label in ("Open the page, first after a start", "Open the page again"):
+            board = Dashboard(program)
+            figures[label] = shown(seconds(lambda board=board: board.open(address)))
+            board.page.wait_for_timeout(SETTLE_MS)
+        page = board.page
+        figures["Move the slider, until the map is redrawn"] = shown(
+            median(page.evaluate(MOVE_SLIDER, stop) for stop in range(10, 70, 6))
+        )
+
+        filters, answers, sizes = [], [], []
+        for age in AGES:
+            with page.expect_response(lambda r: "map-drawing" in (r.request.post_data or "")) as answer:
+                board.add_filter("Age", at_least=age)
+                start = time.perf_counter()
+            page.wait_for_function("!document.querySelector('[data-dash-is-loading=true]')")
+            board.expect_rules_of_cohort()
+            filters.append(time.perf_counter() - start)
+            sizes.append(len(answer.value.body()))
+            answers.append(answer.value.request.timing["responseEnd"] / 1000)
+            page.wait_for_timeout(SETTLE_MS)
+        return figures | {
+            "Apply a filter, until all three views have followed": shown(median(filters)),
+            "Of that, the map's response": f"{shown(median(answers))}, {max(sizes) / 1e6:.1f} MB",
+        }
+
+
+def plain_recipe(folder: Path) -> dict[str, str]:
+    """The same filter and redraw with pandas and Plotly Express, from places and risks already in memory."""
+    frame = pd.concat(
+        [pd.read_csv(folder / name) for name in ("people.csv", "places.csv", "risks.csv")], axis=1
+    )
+    frame = frame[["patient_id", "age", "x", "y", "risk"]]
+
+    def draw(age: int) -> str:
+        return px.scatter(
+            frame[frame["age"] >= age], "x", "y", color="risk", hover_name="patient_id"
+        ).to_json()
+
+    size = len(draw(AGES[0]))
+    duration = median(seconds(lambda age=age: draw(age)) for age in AGES)
+    return {"The same with pandas and `px.scatter`": f"{shown(duration)}, {size / 1e6:.1f} MB"}
+
+
+def main() -> None:
+    columns = {}
+    for rows in map(int, sys.argv[1:] or SIZES):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            people(rows, seed=7).drop(columns=["true_diabetes", "true_aki"]).to_csv(
+                folder / "people.csv", index=False
+            )
+            columns[f"{rows:,}"] = commands(folder) | browser(folder) | plain_recipe(folder)
+    print("| Rows |", " | ".join(columns), "|\n|---|" + "---|" * len(columns))
+    for label, figures in pd.DataFrame(columns).iterrows():
+        print(f"| {label} |", " | ".join(figures), "|")
+
+
+if __name__ == "__main__":
+    main()
