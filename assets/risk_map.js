@@ -1,6 +1,7 @@
 // The landing page. The server has done the counting and the wording; these only pick from it.
 (() => {
   const dash = (window.dash_clientside = window.dash_clientside || {});
+  const SLIPPED_CLICK = 0.08; // in radii; anything smaller was not meant as a lasso
   const hoverTexts = new WeakMap();
 
   function hoverText(drawing) {
@@ -40,14 +41,21 @@
         if (trace.name === "picked" && ringed >= 0) return { ...trace, x: [drawing.x[ringed]], y: [drawing.y[ringed]] };
         return { ...trace };
       });
-      // Plotly writes its own selection into the layout that it is given.
+      // Plotly writes its own selection into the layout that it is given, so a fresh copy clears it.
       return { data, layout: structuredClone(drawing.figure.layout) };
     },
 
     // Only the outline is sent: the server decides who is inside, drawn or not.
-    lasso(selected) {
+    lasso(selected, drawing) {
       const outline = selected?.lassoPoints;
-      if (outline) dash.set_props("map-lasso", { data: outline.x.map((x, i) => [x, outline.y[i]]) });
+      if (!outline || outline.x.length < 3) return;
+      const span = (values) => Math.max(...values) - Math.min(...values);
+      if (Math.max(span(outline.x), span(outline.y)) < SLIPPED_CLICK * drawing.radius) return;
+      dash.set_props("map-lasso", { data: outline.x.map((x, i) => [x, outline.y[i]]) });
+    },
+
+    closePerson(_cohort, personShown) {
+      if (personShown) dash.set_props("person", { is_open: false });
     },
 
     pick(clicked) {

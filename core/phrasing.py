@@ -1,6 +1,6 @@
 """How numbers are put into words, the same on every page and in every command."""
 
-UNDEFINED = "undefined"
+UNDEFINED = "not defined"
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -30,7 +30,11 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 def percent_range(bounds: tuple[float, float] | None) -> str:
-    return "" if bounds is None else f"{100 * bounds[0]:.0f}–{100 * bounds[1]:.0f}%"
+    if bounds is None:
+        return ""
+    low, high = 100 * bounds[0], 100 * bounds[1]
+    decimals = 1 if high - low < 1 else 0
+    return f"{low:.{decimals}f}–{high:.{decimals}f}%"
 
 
 def threshold(risk: float) -> str:

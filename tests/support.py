@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.data.importing import Choices, build_table
+from core.data.choices import Choices
+from core.data.importing import build_table
 from core.data.reading import read_sheet
 
 RISKMAP = str(Path(sys.executable).with_name("riskmap"))

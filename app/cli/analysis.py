@@ -14,6 +14,7 @@ from app.cli.options import (
     WorkspaceOption,
     finite,
     open_cohort,
+    share,
 )
 from app.cli.output import note, progress, report
 from core import phrasing
@@ -46,6 +47,8 @@ def train(
         f"AUROC {found.auroc:.3f}, log loss {found.log_loss:.3f}, "
         f"calibration slope {found.calibration_slope:.2f}."
     ]
+    if found.caution:
+        lines.append(found.caution)
     if model.rows_limit:
         lines.append(f"Each fold learned from a sample of {model.rows_limit:,} rows; everyone is scored.")
     report({**found.model_dump(), "sampled_rows": model.rows_limit}, as_json, lines)
@@ -80,10 +83,18 @@ def score(
 
     for column, count in scores.unseen.items():
         note(f"'{column}': {phrasing.counted(count, 'value')} that the study never held, scored as missing.")
+    if file is not None:
+        note(f"Rows of people whom the model was trained on, and who keep their fold: {scores.recognised:,}.")
     ineligible = int(scores.table["risk"].isna().sum())
     blank = f" The {ineligible:,} who are not eligible have no risk." if ineligible else ""
     report(
-        {"rows": len(scores.table), "ineligible": ineligible, "unseen": scores.unseen, "out": str(out)},
+        {
+            "rows": len(scores.table),
+            "ineligible": ineligible,
+            "recognised": scores.recognised,
+            "unseen": scores.unseen,
+            "out": str(out),
+        },
         as_json,
         [f"Wrote {phrasing.counted(len(scores.table), 'row')} to {out}.{blank}"],
     )
@@ -127,7 +138,8 @@ def draw_map(
         as_json,
         [
             f"Cross-validated on {phrasing.people(checked.people)}, the separator gets "
-            f"{phrasing.percent(checked.error)} wrong (AUROC {checked.auroc:.3f})."
+            f"{phrasing.percent(checked.error)} wrong (AUROC {checked.auroc:.3f}). "
+            f"Giving everyone the commoner answer gets {phrasing.percent(checked.baseline_error)} wrong."
         ],
         ("Anchor", "Horizontal weight", "Vertical weight"),
         [(anchor.label, *(f"{weight:+.3f}" for weight in anchor.weights)) for anchor in anchors],
@@ -136,10 +148,10 @@ def draw_map(
 
 def threshold(
     name: StudyArgument,
-    at: Annotated[float | None, typer.Option(min=0, max=1, help="Flag from this risk up.")] = None,
+    at: Annotated[float | None, typer.Option(callback=share, help="Flag from this risk up.")] = None,
     sensitivity: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="Find at least this share of the cases."),
+        typer.Option(callback=share, help="Find at least this share of the cases."),
     ] = None,
     capacity: Annotated[int | None, typer.Option(min=0, help="Call at most this many people.")] = None,
     where: WhereOption = None,

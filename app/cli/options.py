@@ -33,6 +33,12 @@ DecimalOption = Annotated[
 ]
 
 
+def share(value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:
+        raise typer.BadParameter("Give a number from 0 to 1, such as 0.2 for 20%.")
+    return value
+
+
 def finite(value: float | None) -> float | None:
     """For options with no upper limit, which would let `inf` through."""
     if value is not None and not math.isfinite(value):
@@ -40,12 +46,17 @@ def finite(value: float | None) -> float | None:
     return value
 
 
-def open_scope(workspace: Path | None, *, create: bool = False) -> "Scope":
+def workspace_folder(given: Path | None) -> Path:
     from app.settings import Settings
+
+    return given or Settings().workspace
+
+
+def open_scope(workspace: Path | None, *, create: bool = False) -> "Scope":
     from core.workspace.folder import Workspace
     from core.workspace.scope import Scope
 
-    return Scope(Workspace(workspace or Settings().workspace, create=create))
+    return Scope(Workspace(workspace_folder(workspace), create=create))
 
 
 def open_cohort(workspace: Path | None, name: str, where: list[str] | None) -> tuple["Study", "Cohort"]:

@@ -2,14 +2,18 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import DecimalOption, JsonOption, WorkspaceOption, open_scope
-from app.cli.output import progress, report
-from core.errors import UserError
+from app.cli.options import DecimalOption, JsonOption, WorkspaceOption, open_scope, workspace_folder
+from app.cli.output import note, progress, report
+from core.errors import UserError, listing
 from core.phrasing import counted, people
+
+if TYPE_CHECKING:
+    from core.analysis.overview import Overview
+    from core.data.schema import Schema
 
 Names = list[str] | None
 
@@ -38,20 +42,23 @@ def import_file(
             help="Whether a negative only means 'not diagnosed'. Default: yes if every outcome is filled in.",
         ),
     ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Keep none of the last version's options.")] = False,
     decimal: DecimalOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Store a table of patients as a study."""
     from core.analysis.overview import overview
+    from core.data.choices import Choices
     from core.data.columns import Role
-    from core.data.importing import Choices, build_table
+    from core.data.importing import build_table
     from core.data.reading import read_sheet
+    from core.workspace.folder import Workspace
     from core.workspace.scope import check_name
 
     check_name(study)
     sheet = read_sheet(file)
-    names = list(sheet.cells)
+    names = list(sheet.cells.columns)
     several = ((ignore, Role.IGNORED), (keep, Role.PREDICTOR), (contact, Role.CONTACT))
     single = ((id_column, Role.ID), (practice, Role.PRACTICE), (index_date, Role.INDEX_DATE))
     outcome_values = sheet.cells[outcome].unique().tolist() if outcome in names else []
@@ -67,8 +74,13 @@ def import_file(
         negatives_callable=call_negatives,
         decimal=decimal,
     )
+    if not fresh and Workspace.exists(workspace_folder(workspace)):
+        earlier = open_scope(workspace).last_choices(study)
+        if earlier and (followed := choices.following(earlier, names)) != choices:
+            choices = followed
+            note("Options that you left out are as in the last version. --fresh starts without them.")
     table = build_table(sheet, choices)
-    stored = open_scope(workspace, create=True).add_version(study, table, source=file.name)
+    stored = open_scope(workspace, create=True).add_version(study, table, source=file.name, choices=choices)
 
     held = overview(stored)
     report(
@@ -93,6 +105,7 @@ def import_file(
             f"'{study}', version {stored.version.number}: {counted(held.rows, 'row')}, "
             f"{people(held.people)} eligible.",
             f"{counted(held.cases, 'case')} among the {held.labelled:,} with a known outcome.",
+            *_assumptions(stored.schema, held),
         ],
         ("Column", "Kind", "Role", "Missing", "Note"),
         [
@@ -109,6 +122,26 @@ def examples(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> 
     add_examples(open_scope(workspace, create=True), progress)
     names = [example.name for example in EXAMPLES]
     report({"studies": names}, as_json, [f"Ready: {', '.join(names)}."])
+
+
+def _assumptions(schema: "Schema", held: "Overview") -> list[str]:
+    from core.data.columns import Role
+
+    outcome, date = schema.outcome, schema.name_of(Role.INDEX_DATE)
+    others = [level for level in schema.outcome_column.levels if level not in outcome.positive]
+    whom = (
+        "all but the cases" if outcome.negatives_callable else "those with no outcome; see --call-negatives"
+    )
+    lines = [
+        f"Cases have {listing(outcome.positive)}; non-cases have {listing(others)}.",
+        f"{people(held.callable)} can be called: {whom}.",
+    ]
+    if not schema.having(Role.ID):
+        lines.append("There is no id column, so each row is a person. If people repeat, give --id.")
+    if held.earlier_rows:
+        which = f"latest by '{date}'" if date else "last in the file; see --index-date"
+        lines.append(f"Some people have several rows. Their risk comes from the {which}.")
+    return lines
 
 
 def _split(given: Names, whole: Collection[object]) -> tuple[str, ...]:

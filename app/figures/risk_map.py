@@ -30,6 +30,7 @@ def map_drawing(view: RiskMap, outcome: Column, region: Region | None) -> dict[s
     outcomes = [as_text(f"{outcome.label}: {level}") for level in (*outcome.levels, "not known")]
     return {
         "figure": _figure(view, region),
+        "radius": view.radius,
         "x": people.x,
         "y": people.y,
         "shades": [

@@ -57,7 +57,11 @@ def register(dash: Dash) -> None:
         prevent_initial_call=True,
     )
     dash.clientside_callback(
-        ClientsideFunction("cohort", "nothingToUndo"), Output(UNDO, "disabled"), Input(TRAIL, "data")
+        ClientsideFunction("cohort", "nothingToUndo"),
+        Output(UNDO, "disabled"),
+        Input(TRAIL, "data"),
+        Input(COHORT, "data"),
+        Input(SHOWN, "data"),
     )
     dash.clientside_callback(
         ClientsideFunction("cohort", "remove"),

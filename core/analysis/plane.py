@@ -1,15 +1,15 @@
 """Where everyone in a study lies on a map. It is fitted once, so that filtering moves nobody."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from core.base import Floats
+from core.base import Floats, Mask
 from core.data.cohort import Projection
 from core.data.table import Table
 from core.evaluation.splits import at_most, require_enough
-from core.projections.geometry import drawn_within, enclosing_radius
+from core.projections.geometry import drawn_within, enclosing_radius, spread_out
 from core.projections.linear import LinearMap
 from core.workspace.study import Study
 
@@ -23,7 +23,9 @@ class Plane:
     points: Floats
     """For each of the study's people."""
     drawn: Floats
-    """The same with the farthest few at the edge. A lasso tests these, so that it takes what it encircles."""
+    """With piles spread and the farthest at the edge. A lasso tests these, to take what it encircles."""
+    at_edge: Mask
+    spread: bool
 
 
 def plane(study: Study, projection: Projection) -> Plane:
@@ -47,9 +49,11 @@ def _plane(study: Study, projection: Projection) -> Plane:
     if study.whole is not study:
         whole = plane(study.whole, projection)
         seen = np.searchsorted(study.whole.people.positions, study.people.positions)
-        return Plane(whole.fitted, whole.radius, whole.points[seen], whole.drawn[seen])
+        return replace(whole, points=whole.points[seen], drawn=whole.drawn[seen], at_edge=whole.at_edge[seen])
     sample = fitting_people(study)
     fitted = LinearMap(study.schema.predictors, projection).fit(sample.matrix(), sample.case)
     points = fitted.transform(study.people.matrix())
-    radius = enclosing_radius(points)
-    return Plane(fitted, radius, points, np.ascontiguousarray(drawn_within(points, radius)))
+    shown, spread = spread_out(points, enclosing_radius(points))
+    radius = enclosing_radius(shown)
+    drawn = np.ascontiguousarray(drawn_within(shown, radius))
+    return Plane(fitted, radius, points, drawn, (drawn != shown).any(axis=1), spread)

@@ -50,6 +50,7 @@ class RiskMap(Frozen):
     lit: int
     """How many people `people` stands for: more than it holds where it is a sample."""
     at_edge: int
+    spread: bool
     unlit: Dots
     """In the cohort, but not covered by the rule."""
     outside: Dots
@@ -79,7 +80,8 @@ def risk_map(study: Study, cohort: Cohort, projection: Projection, rule: tuple[C
             unflagged=np.searchsorted(risk[drawn], ladder(study).stops).tolist(),
         ),
         lit=int(np.count_nonzero(lit)),
-        at_edge=int(np.count_nonzero((flat.points[drawn] != flat.drawn[drawn]).any(axis=1))),
+        at_edge=int(np.count_nonzero(flat.at_edge[drawn])),
+        spread=flat.spread,
         unlit=_dots(flat, _sample(study, in_cohort & ~lit, MAX_BACKDROP)),
         outside=_dots(flat, _sample(study, ~in_cohort, MAX_BACKDROP)),
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from core.analysis.risks import active_model, saved_risks
@@ -22,11 +23,15 @@ class Scores:
     table: pd.DataFrame
     """`id` and `risk`, a line for each input row in order, with its person's risk if they are eligible."""
     unseen: dict[str, int]
+    recognised: int
+    """Rows of people whom the model was trained on."""
 
 
 def score_study(study: Study, cohort: Cohort) -> Scores:
-    table = _table(study.rows, saved_risks(study, study.rows))
-    return Scores(table if cohort == EVERYONE else table[member_rows(study, cohort)], {})
+    rows = study.rows
+    chosen = np.ones(len(rows), dtype=bool) if cohort == EVERYONE else member_rows(study, cohort)
+    recognised = int((chosen & rows.ever(rows.trainable)).sum())
+    return Scores(_table(rows, saved_risks(study, rows))[chosen], {}, recognised)
 
 
 def score_file(
@@ -42,7 +47,9 @@ def score_file(
             "Check the units and spellings or, if they are right, add --accept-shift."
         )
     chosen = all_of(cohort.conditions, rows.frame)[rows.latest]
-    return Scores(_table(rows, active_model(study).row_risks(rows))[chosen], new.unseen)
+    model = active_model(study)
+    recognised = int((model.fold_of(rows.keys)[chosen] >= 0).sum())
+    return Scores(_table(rows, model.row_risks(rows))[chosen], new.unseen, recognised)
 
 
 def _table(rows: Table, row_risks: Floats) -> pd.DataFrame:

@@ -18,6 +18,7 @@ MAP_FOLDS = 10
 class MapValidation(Frozen):
     people: int
     error: float
+    baseline_error: float
     auroc: float
 
 
@@ -40,4 +41,9 @@ def map_validation(study: Study, cohort: Cohort, projection: Projection) -> MapV
         )
     chosen = np.isin(sample.positions, study.people.positions[members(study, cohort)])
     y, score = y[chosen], score[chosen]
-    return MapValidation(people=len(y), auroc=auroc(y, score), error=np.mean((score > 0) != y))
+    return MapValidation(
+        people=len(y),
+        auroc=auroc(y, score),
+        error=np.mean((score > 0) != y),
+        baseline_error=min(y.mean(), 1 - y.mean()),
+    )

@@ -61,7 +61,9 @@ class Condition(Frozen):
         if self.value in (None, "", ()):
             raise UserError(f"Give a value for {column.label}.")
         if column.kind is Kind.TEXT:
-            raise UserError(f"'{column.name}' is free text, so it can only be tested as missing or known.")
+            raise UserError(
+                f"'{column.name}' holds ids or free text; it can only be tested as missing or known."
+            )
         if column.kind is Kind.CATEGORY:
             if self.op not in ("=", "!=", "in") and not column.ordered:
                 raise UserError(f"The values of '{column.name}' have no order. Use =, != or in.")
@@ -133,6 +135,10 @@ def parse_condition(text: str, columns: Sequence[Column]) -> Condition:
         raise UserError(
             f"Cannot read the condition '{text}'. "
             "Write it like 'age >= 40', 'sex = F', 'region in North, East' or 'bmi is missing'."
+        )
+    if re.search(r"\s(and|or|&&?)\s.+[<>=]", text[test.start() :], re.IGNORECASE):
+        raise UserError(
+            f"'{text}' holds several conditions. Give each on its own; people must meet them all."
         )
     name = _unquote(text[: test.start()])
     if test["state"]:

@@ -36,7 +36,7 @@ def conform(
     needed = [c for c in schema.columns if c.role in (Role.ID, Role.PREDICTOR) or c.name in tested]
     found = {column.name: find_name(column.name, list(sheet.cells.columns)) for column in schema.columns}
     if lacking := [column.name for column in needed if found[column.name] is None]:
-        raise UserError(f"The file lacks {listing(lacking)}, which the study needs. Add to it and try again.")
+        raise UserError(f"The file lacks {listing(lacking)}, which the study needs. Export it with them.")
 
     decimal = decimal or decimal_mark(sheet)
     values, unseen = {}, {}

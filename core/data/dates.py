@@ -24,7 +24,8 @@ def read_dates(name: str, cells: pd.Series) -> pd.Series:
         raise UserError(f"'{name}' holds values that are not dates. Write dates like 2026-03-31.")
     if not is_text(cells):
         return cells
-    text = _written(cells)
+    # Without its zone, so that the day stays the one that was written.
+    text = _written(cells).str.replace(r"(:\d\d(\.\d+)?) ?(Z|[-+]\d\d(:?\d\d)?)$", r"\1", regex=True)
     year_last = text.str.fullmatch(_YEAR_LAST)
     parts = text[year_last].str.extract(r"^(\d+)\D(\d+)").astype(int)
     day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()

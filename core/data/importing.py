@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from core.base import Frozen
 from core.data import inference
 from core.data.categories import as_text, read_category
+from core.data.choices import Choices
 from core.data.columns import Column, Kind, Role, require_name
 from core.data.conditions import parse_condition
 from core.data.leaks import leak_reason
@@ -16,18 +16,6 @@ from core.data.reading import Sheet
 from core.data.schema import Outcome, Schema
 from core.data.table import Table
 from core.errors import UserError, listing
-
-
-class Choices(Frozen):
-    """What the user says about a file. Everything but the outcome is inferred when left unsaid."""
-
-    outcome: str
-    positive: tuple[str, ...] = ()
-    roles: tuple[tuple[str, Role], ...] = ()
-    orders: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    eligibility: tuple[str, ...] = ()
-    negatives_callable: bool | None = None
-    decimal: str | None = None
 
 
 def build_table(sheet: Sheet, choices: Choices) -> Table:
@@ -42,6 +30,8 @@ def build_table(sheet: Sheet, choices: Choices) -> Table:
         columns[name] = _ordered(columns[name], order)
         values[name] = read_category(values[name], columns[name].levels)[0]
     frame = pd.DataFrame(values, copy=False)
+    if date := _date_that_orders_rows(columns, frame, roles):
+        columns[date] = columns[date].model_copy(update={"role": Role.INDEX_DATE, "note": ""})
 
     outcome = columns[require_name(choices.outcome, list(columns))]
     draft = Schema(
@@ -139,6 +129,33 @@ def _typed(name: str, cells: pd.Series, role: Role | None, decimal: str) -> tupl
     if role is Role.PREDICTOR and column.role is not role:
         raise UserError(f"'{name}' cannot be a predictor. {column.note}")
     return column, values
+
+
+def _date_that_orders_rows(
+    columns: dict[str, Column], frame: pd.DataFrame, roles: dict[str, Role]
+) -> str | None:
+    """Where the user named none, a date that differs between a person's rows, if all such dates agree."""
+    named = {role: name for name, role in roles.items()}
+    dates = [name for name, column in columns.items() if column.kind is Kind.DATE and name not in roles]
+    if Role.INDEX_DATE in named or Role.ID not in named or not dates:
+        return None
+    person = named[Role.ID]
+    differs = (frame.groupby(person, sort=False)[dates].nunique() > 1).any()
+    varying = [name for name in dates if differs[name]]
+    latest = {
+        frozenset(
+            frame[[person, name]]
+            .sort_values(name, na_position="first", kind="stable")
+            .drop_duplicates(person, keep="last")
+            .index
+        )
+        for name in varying
+    }
+    if len(latest) > 1:
+        raise UserError(
+            f"Some people have several rows. Say with --index-date which orders them: {listing(varying)}."
+        )
+    return next(iter(varying), None)
 
 
 def _ordered(column: Column, order: Sequence[str]) -> Column:

@@ -17,9 +17,13 @@ MAX_STRAY_WORDS = 5
 
 _ACRONYMS = {word.lower(): word for word in ("BMI", "BP", "HDL", "LDL", "HbA1c", "eGFR", "ID", "GP", "NHS")}
 _ID_NAME = re.compile(
-    r"(patient|person|subject|participant|pat)[ _.]?(id|no|nbr|number)|id|mrn|seqn|nhs[ _]?(no|number)"
+    r"(patient|person|subject|participant|member|client|pat|pt|nhs)[ _.]?(id|key|no|nr|num|nbr|number|ref)"
+    r"|id|pid|mrn|seqn"
 )
-_CODE_NAME = re.compile(r"(.*[ _.])?(id|nbr)|unnamed: 0|column 1")
+_CODE_NAME = re.compile(
+    r"(?i:(.*[ _.])?(id|key|nbr|ref|number)|patient|person|subject|unnamed: 0|column 1)"
+    r"|.*[a-z](I[Dd]|Key|Number)"
+)
 _CONTACT_NAME = re.compile(
     r"(.*[ _.])?((tele)?phone|mobile|e-?mail|address|post[ _]?code|zip([ _]?code)?)([ _.]?(no|number|\d))?"
     r"|((patient|first|last|full|given|family|sur|fore)[ _]?)?name"
@@ -72,8 +76,10 @@ def infer_column(name: str, cells: pd.Series, decimal: str) -> tuple[Column, pd.
 
     known, distinct = int(cells.count()), cells.nunique()
     mostly_distinct = distinct > max(20, known / 2)
-    if mostly_distinct and _CODE_NAME.fullmatch(name.lower()):
-        return text_column(name, cells, Role.IGNORED, "It looks like an identifier.")
+    if distinct > max(50, known / 20) and _CODE_NAME.fullmatch(name):
+        return text_column(
+            name, cells, Role.IGNORED, "It looks like an identifier. If it is the person's, give --id."
+        )
     typed = _number_column(name, cells, decimal)
     if typed is None:
         if mostly_distinct or distinct > MAX_LEVELS:

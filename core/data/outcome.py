@@ -12,7 +12,10 @@ from core.errors import UserError, listing
 
 MAX_CLASSES = 20
 
-_UNKNOWN = NO_NUMBER - {"none"}
+_UNKNOWN = NO_NUMBER - {"none"} | {
+    *("refused", "declined", "pending", "don't know", "dont know", "do not know"),
+    *(f"not {word}" for word in ("known", "tested", "done", "recorded", "measured", "available")),
+}
 _YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present"])
 _NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent"])
 

@@ -46,7 +46,7 @@ def read_sheet(path: Path) -> Sheet:
     try:
         if path.suffix.lower() in PARQUET_SUFFIXES:
             _check_width(len(pa.parquet.read_schema(path)))
-            sheet = Sheet(_cells(pa.parquet.read_table(path)))
+            sheet = Sheet(_cells(_with_counted_index(pa.parquet.read_table(path))))
         else:
             sheet = _read_delimited(path)
     except (OSError, pa.ArrowException, csv.Error) as error:
@@ -58,6 +58,15 @@ def read_sheet(path: Path) -> Sheet:
             f"The last row of '{path.name}' is headed '{last}', so it is not a person. Remove it."
         )
     return sheet
+
+
+def _with_counted_index(table: pa.Table) -> pa.Table:
+    """pandas saves evenly spaced ids in an index as a note of the range, not as a column."""
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["name"]:
+            values = np.arange(index["start"], index["stop"], index["step"])
+            table = table.add_column(0, str(index["name"]), pa.array(values))
+    return table
 
 
 def _read_delimited(path: Path) -> Sheet:
@@ -147,7 +156,14 @@ def _cells(table: pa.Table) -> pd.DataFrame:
 def _column(values: pa.ChunkedArray) -> pd.Series:
     kind = values.type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return pd.Series(values.cast(pa.timestamp("us"), safe=False).to_numpy())
+        on_the_wall = pc.local_timestamp(values) if getattr(kind, "tz", None) else values
+        return pd.Series(on_the_wall.cast(pa.timestamp("us"), safe=False).to_numpy())
+    if pa.types.is_duration(kind):
+        return pd.Series(values.to_numpy() / np.timedelta64(1, "D"))
+    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        values = pa.chunked_array(
+            [[None if cell is None else str(cell) for cell in values.to_pylist()]], pa.string()
+        )
     if pa.types.is_float64(kind):
         return pd.Series(values.to_numpy())
     if pa.types.is_dictionary(kind) and kind.ordered:

@@ -1,6 +1,6 @@
 """A typed table under its schema, and the people in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,8 @@ class Table:
     frame: pd.DataFrame
     keys: pd.Series
     """Who each row is: the id or, in a table without ids, a fingerprint of the row's predictors."""
+    once_a_case: Mask | None = None
+    """Whether any row of the person is a case, kept for when those other rows have been dropped."""
 
     @classmethod
     def of(cls, schema: Schema, frame: pd.DataFrame) -> "Table":
@@ -44,7 +46,8 @@ class Table:
     def take(self, rows: Mask | Ints) -> "Table":
         if rows.dtype == bool and rows.all():
             return self
-        return Table(self.schema, self.frame.iloc[rows], self.keys.iloc[rows])
+        once = None if self.once_a_case is None else self.once_a_case[rows]
+        return Table(self.schema, self.frame.iloc[rows], self.keys.iloc[rows], once)
 
     @property
     def positions(self) -> Ints:
@@ -79,7 +82,12 @@ class Table:
 
     def people(self) -> "Table":
         """One row for each eligible person."""
-        return self.take((self.latest == np.arange(len(self))) & self.eligible)
+        rows = replace(self, once_a_case=self.ever(self.case))
+        return rows.take((self.latest == np.arange(len(self))) & self.eligible)
+
+    def ever(self, rows: Mask) -> Mask:
+        """For each row, whether any row of its person is among `rows`."""
+        return np.asarray(np.bincount(self.person, weights=rows) > 0)[self.person]
 
     @cached_property
     def classes(self) -> Ints:
@@ -102,7 +110,8 @@ class Table:
     @cached_property
     def callable(self) -> Mask:
         """Those that screening is for. A known case never is."""
-        return ~self.case if self.schema.outcome.negatives_callable else ~self.labelled
+        known_case = self.ever(self.case) if self.once_a_case is None else self.once_a_case
+        return ~known_case if self.schema.outcome.negatives_callable else ~known_case & ~self.labelled
 
     def matrix(self) -> Floats:
         """The predictors as float32, shape (rows, predictors): numbers, level positions and NaN."""

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from core.analysis.risks import train
 from core.base import Progress
+from core.data.choices import Choices
 from core.data.columns import Role
-from core.data.importing import Choices, build_table
+from core.data.importing import build_table
 from core.data.reading import read_sheet
 from core.data.table import Table
 from core.demo.derive_nhanes import TABLE

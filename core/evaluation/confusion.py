@@ -36,20 +36,21 @@ class Confusion(Frozen):
 
     @property
     def sentence(self) -> str:
-        at, flagged = phrasing.threshold(self.threshold), phrasing.people(self.tp + self.fp)
+        at = phrasing.threshold(self.threshold)
         if not self.labelled:
-            return f"Nobody here has a known outcome, so there is nothing to check {at} against."
+            return f"There is nobody with a known outcome to check {at} against."
+        flag = f"At {at}, you flag {self.tp + self.fp:,} of {phrasing.people(self.labelled)}"
         if self.tp + self.fn == 0:
-            return f"At {at}, you flag {flagged}; there is no case to find."
-        cases = phrasing.counted(self.tp + self.fn, "case")
-        return f"At {at}, you flag {flagged} and find {self.tp:,} of {cases}."
+            return f"{flag}; there is no case to find."
+        return f"{flag} and find {self.tp:,} of {phrasing.counted(self.tp + self.fn, 'case')}."
 
     def workload(self, *, negatives_callable: bool) -> str:
-        whom = "not yet diagnosed" if negatives_callable else "with no result yet"
         if not self.callable:
-            return "Nobody here is due a call: their results are already known."
-        expected = phrasing.counted(round(self.expected_cases), "case")
-        return f"To call: {self.to_call:,} of the {self.callable:,} {whom}, with about {expected} expected."
+            return "Nobody here is waiting for a result, so there is nobody to call."
+        whom = "not yet diagnosed" if negatives_callable else "others with no result yet"
+        expected = round(self.expected_cases)
+        cases = f"about {phrasing.counted(expected, 'case')}" if expected else "less than one case"
+        return f"To call: {self.to_call:,} of the {self.callable:,} {whom}. Expect {cases}."
 
 
 def sweep(people: Table, risk: Floats, among: Mask, thresholds: Floats) -> list[Confusion]:

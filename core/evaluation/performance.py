@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from core.base import Floats, Frozen, Mask
 from core.errors import UserError
 
+WEAK_AUROC = 0.6
 _NEVER_CERTAIN = 1e-12
 
 
@@ -18,6 +19,15 @@ class Performance(Frozen):
     log_loss: float
     calibration_slope: float
     mean_risk: float
+
+    @property
+    def caution(self) -> str:
+        if self.auroc >= WEAK_AUROC:
+            return ""
+        return (
+            f"These predictors tell cases from the rest little better than chance (AUROC {self.auroc:.2f}), "
+            "so the risks are a poor guide to whom to call."
+        )
 
 
 def auroc(case: Mask, score: Floats) -> float:

@@ -39,5 +39,5 @@ def require_enough(case: Mask, what: str) -> None:
         raise UserError(
             f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. "
             f"This study has {counted(cases, 'case')} among {people(len(case))} with a known outcome. "
-            "The Data page and `riskmap rules --all-rows` still work."
+            "The Data page still works, and so does the rules command with --all-rows."
         )

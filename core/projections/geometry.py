@@ -1,6 +1,9 @@
 """The circle round a map, lines across it and polygons on it."""
 
+import math
+
 import numpy as np
+import pandas as pd
 
 from core.base import Floats, Mask
 from core.kernels import kernel
@@ -8,6 +11,9 @@ from core.kernels import kernel
 INSIDE_SHARE = 0.998
 EDGE = 0.93
 """People stay within this share of the radius, clear of the anchors."""
+LEAST_PILE = 5
+DOT, WIDEST_PILE = 0.012, 0.12
+"""As shares of the radius."""
 
 Point = tuple[float, float]
 
@@ -21,6 +27,21 @@ def drawn_within(points: Floats, radius: float) -> Floats:
     """Points beyond the edge move straight in to it."""
     edge = EDGE * radius * (1 + 1e-9)
     return np.asarray(points * (edge / np.maximum(np.hypot(*points.T), edge))[:, None])
+
+
+def spread_out(points: Floats, radius: float) -> tuple[Floats, bool]:
+    """Turn each pile of equal points into a disc that grows with its size, and say if there was one.
+
+    With only categories for predictors, a whole study would otherwise look like a handful of people.
+    """
+    pile = pd.factorize(points[:, 0] + math.pi * points[:, 1])[0]
+    size = np.bincount(pile)[pile]
+    piled = np.flatnonzero(size >= LEAST_PILE)
+    area, turn = np.random.default_rng(0).random((2, len(piled)))
+    reach = radius * np.minimum(DOT * np.sqrt(size[piled]), WIDEST_PILE) * np.sqrt(area)
+    moved = points.copy()
+    moved[piled] += (reach * [np.cos(math.tau * turn), np.sin(math.tau * turn)]).T
+    return moved, bool(len(piled))
 
 
 def chord(normal: Floats, intercept: float, radius: float) -> tuple[Point, Point] | None:

@@ -26,7 +26,7 @@ class Workspace:
     def __init__(self, root: Path, *, create: bool = False) -> None:
         self.root = root.expanduser().resolve()
         database = self.root / DATABASE
-        if not create and not database.is_file():
+        if not create and not self.exists(root):
             raise UserError(
                 f"There is no workspace in '{self.root}'. "
                 "Start one with `riskmap import` or `riskmap examples`."
@@ -51,6 +51,10 @@ class Workspace:
         except (OSError, DatabaseError) as error:
             reason = error.strerror if isinstance(error, OSError) else error.orig
             raise UserError(f"Cannot open the workspace in '{self.root}': {reason}.") from error
+
+    @staticmethod
+    def exists(root: Path) -> bool:
+        return (root.expanduser() / DATABASE).is_file()
 
     def read(self) -> Session:
         return self._read()

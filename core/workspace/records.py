@@ -47,6 +47,8 @@ class VersionRecord(Record):
     number: Mapped[int]
     content_key: Mapped[str]
     schema_json: Mapped[str]
+    choices_json: Mapped[str | None]
+    """What the user said on import, for the next version to follow."""
     source: Mapped[str]
     rows: Mapped[int]
     created: Mapped[datetime] = mapped_column(default=now)

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
+from core.data.choices import Choices
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.keys import content_key, file_key
@@ -42,7 +43,22 @@ class Scope:
             )
         return Study(self.workspace, self.viewer, found[0], found[1])
 
-    def add_version(self, name: str, table: Table, *, source: str, title: str = "", about: str = "") -> Study:
+    def last_choices(self, name: str) -> Choices | None:
+        """What the study's newest version was imported with, if there is such a study."""
+        known = any(record.name == name for record in self.studies())
+        stored = self.study(name).version.choices_json if known else None
+        return Choices.model_validate_json(stored) if stored else None
+
+    def add_version(
+        self,
+        name: str,
+        table: Table,
+        *,
+        source: str,
+        choices: Choices | None = None,
+        title: str = "",
+        about: str = "",
+    ) -> Study:
         """Store the table as the study's newest version, unless it already is. Older versions stay."""
         if self.viewer != OWNER:
             raise UserError("Only the workspace's owner can import data.")
@@ -65,6 +81,7 @@ class Scope:
                         number=version.number + 1 if version else 1,
                         content_key=key,
                         schema_json=table.schema.model_dump_json(),
+                        choices_json=choices and choices.model_dump_json(),
                         source=source,
                         rows=len(table),
                     )

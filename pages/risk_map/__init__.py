@@ -3,14 +3,24 @@
 from dash import Dash, html
 from dash.development.base_component import Component
 
+from app.cache import cached
 from app.page import Page
+from core.analysis.validation import model_performance
+from core.data.cohort import EVERYONE
 from core.workspace.study import Study
 from pages.risk_map import map_panel, person_panel, rule_panel, threshold_panel
 
 
 def layout(study: Study) -> Component:
+    caution = cached(model_performance, study, EVERYONE).caution
     return html.Div(
-        [map_panel.layout(), threshold_panel.layout(study), rule_panel.layout(), person_panel.layout()],
+        [
+            html.P(caution, className="alert alert-warning", hidden=not caution),
+            map_panel.layout(),
+            threshold_panel.layout(study),
+            rule_panel.layout(),
+            person_panel.layout(),
+        ],
         className="landing",
     )
 

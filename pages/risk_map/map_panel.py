@@ -59,9 +59,13 @@ def register(dash: Dash) -> None:
         Input(SLIDER, "value"),
         Input(PICKED, "data"),
         Input(DRAWER, "is_open"),
+        Input(GRAPH, "selectedData"),
     )
     dash.clientside_callback(
-        ClientsideFunction("riskMap", "lasso"), Input(GRAPH, "selectedData"), prevent_initial_call=True
+        ClientsideFunction("riskMap", "lasso"),
+        Input(GRAPH, "selectedData"),
+        State(DRAWING, "data"),
+        prevent_initial_call=True,
     )
     dash.clientside_callback(
         ClientsideFunction("riskMap", "pick"), Input(GRAPH, "clickData"), prevent_initial_call=True
@@ -103,9 +107,7 @@ def register(dash: Dash) -> None:
         try:
             region = Region.model_validate({"projection": projection, "corners": corners})
         except ValidationError:
-            raise UserError(
-                "That lasso has too few or too many corners. Draw one loop round the people."
-            ) from None
+            raise UserError("That lasso is too long. Draw one loop round the people.") from None
         move_to(study, study.cohort(key).model_copy(update={"region": region}))
 
 
@@ -117,7 +119,7 @@ def _key(view: RiskMap, by_rule: bool) -> list[Child]:
         [
             "Risk 0%",
             html.I(className="glyph-scale", style={"background": RISK_GRADIENT}),
-            f"{phrasing.threshold(view.top_risk)}+",
+            phrasing.threshold(view.top_risk) + ("+" if view.top_risk < 1 else ""),
         ]
     )
     if view.separator:
@@ -142,6 +144,8 @@ def _key(view: RiskMap, by_rule: bool) -> list[Child]:
         notes.append(f"A sample of {drawn:,} of {view.lit:,} is drawn; counts and lassos cover everyone.")
     if not notes:
         notes.append("Each dot is a person, drawn towards the anchors of their high values.")
+    if view.spread:
+        notes.append("People with equal values are spread out a little.")
     if view.at_edge:
         notes.append(f"{view.at_edge:,} far out {'is' if view.at_edge == 1 else 'are'} shown at the edge.")
     marks = [

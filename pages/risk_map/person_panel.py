@@ -7,7 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from app.components import Child, facts
-from app.context import SHOWN, Shown, shown_study
+from app.context import COHORT, SHOWN, Shown, shown_study
 from core import phrasing
 from core.analysis.person import Fact, Person, Reason, person
 from core.data.columns import Role
@@ -41,6 +41,12 @@ def register(dash: Dash) -> None:
         Input(THRESHOLD, "children"),
     )
 
+    dash.clientside_callback(
+        ClientsideFunction("riskMap", "closePerson"),
+        Input(COHORT, "data"),
+        State(DRAWER, "is_open", allow_optional=True),
+    )
+
     @dash.callback(
         Output(DRAWER, "is_open"),
         Output(DRAWER, "title"),
@@ -66,7 +72,7 @@ def register(dash: Dash) -> None:
 
 
 def _body(found: Person) -> list[Child]:
-    for_screening = Fact(label="Can be called", value="Yes" if found.callable else "No, the result is known")
+    for_screening = Fact(label="Can be called", value="Yes" if found.callable else "No, a result is known")
     known = (found.outcome, for_screening, *found.details)
     longest = max(LEAST_FULL_BAR, *(abs(reason.log_odds) for reason in found.reasons))
     return [

@@ -59,7 +59,7 @@ def layout() -> Component:
         ),
         {
             "field": "held_out",
-            "headerName": "In the unseen half (95% interval)",
+            "headerName": "Unseen half (95% interval)",
             "headerTooltip": "The rate of cases among people the search did not see. Confirmed means "
             "that it is above the rest of the cohort's, allowing for the number of rules tried.",
             "width": 226,

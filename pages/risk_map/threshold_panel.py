@@ -91,25 +91,25 @@ def register(dash: Dash) -> None:
         at_stops = cached(threshold_sweep, study, study.cohort(key), conditions).at_stops
         negatives_callable = study.schema.outcome.negatives_callable
         known = f"{phrasing.people(at_stops[0].labelled)} with a known outcome"
-        among: list[Child] = [f"Among {known}, each scored by a model that never saw them"]
+        among: list[Child] = [f"Among {known}, unseen by the model"]
         if conditions:
             among = [
                 f"Among {known} and this rule: ",
                 html.Mark(describe_all(conditions, study.schema.columns)),
             ]
-        return [_words(counts, negatives_callable) for counts in at_stops], among
+        return [_words(counts, negatives_callable, bool(conditions)) for counts in at_stops], among
 
 
 def _text(name: str) -> str:
     return f"threshold-{name}"
 
 
-def _words(counts: Confusion, negatives_callable: bool) -> list[str]:
+def _words(counts: Confusion, negatives_callable: bool, by_rule: bool) -> list[str]:
     """In the order of TEXTS."""
     rates = [counts.rates[name] for name in RATES]
     return [
         phrasing.threshold(counts.threshold),
-        counts.sentence,
+        f"In this group: {counts.sentence[0].lower()}{counts.sentence[1:]}" if by_rule else counts.sentence,
         counts.workload(negatives_callable=negatives_callable),
         *(f"{getattr(counts, cell):,}" for cell in CELLS),
         *(phrasing.percent(rate.value) for rate in rates),

@@ -58,6 +58,27 @@ def test_import_describes_the_table(run, patients, tmp_path):
     assert (tmp_path / "w" / "riskmap.sqlite").exists()
 
 
+def test_a_new_version_keeps_the_options_that_are_left_out(run, patients, tmp_path):
+    def imported(rows, *options):
+        patients[:rows].to_csv("p.csv", index=False)
+        found = run("import", "p.csv", "--study", "s", "--outcome", "ill", *options, "--workspace", tmp_path)
+        return [c["name"] for c in found["columns"] if c["role"] == "ignored"], found["people"]
+
+    older = (patients["age"] >= 40).cumsum()
+    assert imported(500, "--ignore", "waist", "--eligible", "age >= 40") == (["waist"], older[499])
+    assert imported(600) == (["waist"], older[599])
+    assert imported(700, "--ignore", "bmi") == (["bmi"], older[699])
+    assert imported(800, "--fresh") == ([], 800)
+
+
+def test_a_model_no_better_than_chance_says_so(run, tmp_path):
+    frame = simulated_patients(600)
+    frame.assign(ill=frame["ill"].sample(frac=1, random_state=0).array).to_csv("p.csv", index=False)
+    run("import", "p.csv", "--study", "s", "--outcome", "ill", "--workspace", tmp_path)
+    assert "little better than chance" in run("train", "s", "--workspace", tmp_path, as_json=False)
+    assert "chance" not in run("train", "clinic", as_json=False)
+
+
 def test_train_measures_the_risks_that_score_writes(run, scored):
     known = scored[scored["ill"].notna() & (scored["age"] >= 40)]
     found = run("train", "clinic", "--where", "age >= 40")
@@ -95,7 +116,8 @@ def test_a_person_keeps_their_risk_in_a_reordered_file_with_other_spellings(run,
         .iloc[:, ::-1]
         .assign(extra=1, sex=again["sex"].str.lower())
     )
-    _, out = score_file(run, messy.rename(columns=str.upper))
+    found, out = score_file(run, messy.rename(columns=str.upper))
+    assert found["recognised"] == again["ill"].count()
     assert (out["id"].tolist(), out["risk"].tolist()) == (again["id"].tolist(), again["risk"].tolist())
 
 

@@ -35,8 +35,9 @@ def expect_figures(dashboard, people):
     """The sentence, matrix, rates, workload and marks on the map are those of these people."""
     threshold = dashboard.threshold
     tp, fp, fn, tn = cells(people, threshold)
-    dashboard.expect("#threshold-sentence").to_have_text(
-        f"At {100 * threshold:g}%, you flag {tp + fp:,} people and find {tp:,} of {tp + fn:,} cases."
+    dashboard.expect("#threshold-sentence").to_contain_text(
+        f"t {100 * threshold:g}%, you flag {tp + fp:,} of {tp + fp + fn + tn:,} people "
+        f"and find {tp:,} of {tp + fn:,} cases."
     )
     rates = {
         "sensitivity": tp / (tp + fn),
@@ -132,7 +133,7 @@ def test_every_stop_is_exact(dashboard, demo_address, people):
 
     slider = dashboard.page.get_by_role("slider")
     slider.press("End")
-    dashboard.expect("#threshold-ppv").to_have_text("undefined")
+    dashboard.expect("#threshold-ppv").to_have_text("not defined")
     slider.press("Home")
     slider.press("ArrowRight")
     dashboard.expect("[role=slider]").to_have_attribute("aria-valuetext", stops[1][0])
@@ -175,7 +176,28 @@ def test_filters_reach_every_view_and_survive_a_reload(dashboard, demo_address, 
     dashboard.add_filter("Age", at_least=200)
     dashboard.expect("#map-cover").to_contain_text("Nobody matches")
     dashboard.expect("#rules-empty").to_contain_text("No group stands out")
-    dashboard.expect("#threshold-sensitivity").to_have_text("undefined")
+    dashboard.expect("#threshold-sensitivity").to_have_text("not defined")
+
+
+def test_a_stray_drag_changes_nothing_and_an_empty_lasso_is_no_dead_end(dashboard, demo_address):
+    page = dashboard.page
+    dashboard.open(demo_address)
+    page.mouse.move(*dashboard.pixel(-2, 0))
+    page.mouse.down()
+    page.mouse.move(*dashboard.pixel(2, 0), steps=3)
+    page.mouse.up()
+    page.wait_for_function(f"!{PLOT}.layout.selections?.length && !{PLOT}.data.some((t) => t.selectedpoints)")
+    dashboard.expect("#cohort-undo").to_be_disabled()
+
+    dashboard.lasso([(-5.8, 5.8), (-4.8, 5.8), (-5.8, 4.8)])
+    dashboard.expect("#map-cover").to_contain_text("Nobody matches")
+    dashboard.lasso([(-1, -1), (1, -1), (0, 1)])
+    dashboard.expect("#map-cover").to_be_empty()
+    page.go_back()
+    dashboard.expect("#cohort-size").to_have_text("0 people")
+    page.get_by_role("button", name="Undo").click()
+    dashboard.expect("#cohort-size").to_contain_text("5,265 people")
+    dashboard.expect("#cohort-undo").to_be_disabled()
 
 
 def test_a_click_shows_that_person(dashboard, demo_address, people):
@@ -198,7 +220,7 @@ def test_a_click_shows_that_person(dashboard, demo_address, people):
         dashboard.hover(person["x"], person["y"])
 
 
-@pytest.mark.parametrize(("width", "height"), [(1366, 768), (1920, 1080), (768, 1024)])
+@pytest.mark.parametrize(("width", "height"), [(1366, 768), (1920, 1080), (768, 1024), (1024, 768)])
 def test_both_maps_are_round_and_legible(dashboard, demo_address, width, height):
     page = dashboard.page
     page.set_viewport_size({"width": width, "height": height})
@@ -221,7 +243,7 @@ def test_both_maps_are_round_and_legible(dashboard, demo_address, width, height)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator(".modebar-btn").count() == 0
     assert page.evaluate(f"{PLOT}._context.showSendToCloud") is False
-    assert all(box["bottom"] <= height for box in dashboard.boxes(".map-panel, [role=slider]"))
+    assert all(box["bottom"] <= height for box in dashboard.boxes(".js-plotly-plot, [role=slider]"))
 
 
 def test_the_other_study_and_its_data_page(dashboard, demo_address):

@@ -4,6 +4,7 @@ import pytest
 
 from core.analysis import risk_map as module
 from core.analysis.person import person
+from core.analysis.plane import plane
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks, train
 from core.analysis.selection import census
@@ -67,3 +68,10 @@ def test_one_predictor_gives_a_threshold_but_no_map(scope):
     assert threshold_sweep(study, EVERYONE).at_stops[0].labelled == 200
     with pytest.raises(UserError, match="two predictors"):
         risk_map(study, EVERYONE, "pca", ())
+
+
+def test_people_with_equal_values_each_get_a_dot_near_their_place(scope, patients):
+    study = scope.add_version("s", table_of(patients[["sex", "smoker", "ill"]], outcome="ill"), source="")
+    flat = plane(study, "pca")
+    assert (len(np.unique(flat.points, axis=0)), len(np.unique(flat.drawn, axis=0))) == (4, 1_500)
+    assert np.hypot(*(flat.drawn - flat.points).T).max() < 0.125 * flat.radius

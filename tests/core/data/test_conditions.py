@@ -44,6 +44,7 @@ def test_a_condition_selects_its_rows_and_a_missing_value_fails_it(text, rows):
         ("age > old", "needs a number"),
         ("age > nan", "needs a number"),
         ("age > 1 + 1", "needs a number"),
+        ("age > 40 and ill = 1", "several conditions"),
         ("age", "Cannot read"),
         ("age => 3", "Cannot read"),
         ("activity = none", "no value 'none'"),

@@ -70,6 +70,7 @@ def test_activity_keeps_its_order_and_any_other_order_can_be_given():
     [
         (["0", "1", "", "1"], (), [0, 1, 0, 1], [1, 1, 0, 1]),
         (["Yes", "no ", "NA", "YES"], (), [1, 0, 0, 1], [1, 1, 0, 1]),
+        (["Yes", "Refused", "Don't know", "No"], (), [1, 0, 0, 0], [1, 0, 0, 1]),
         (["1", "2", "2", "1"], ("2",), [0, 1, 1, 0], [1, 1, 1, 1]),
         (["<30", ">30", "NO", "<30"], ("<30",), [1, 0, 0, 1], [1, 1, 1, 1]),
         (["A", "B", "C", ""], ("b", "C"), [0, 1, 1, 0], [1, 1, 1, 0]),
@@ -78,7 +79,9 @@ def test_activity_keeps_its_order_and_any_other_order_can_be_given():
 def test_outcomes_are_class_coded_and_blank_is_never_negative(values, positive, cases, labelled):
     table = table_of(pd.DataFrame({"x": [1, 5, 2, 7], "y": values}), outcome="y", positive=positive)
     assert (table.case.tolist(), table.labelled.tolist()) == (cases, labelled)
-    assert len(table.schema.outcome_column.levels) == len({v.strip().lower() for v in values} - {"", "na"})
+    assert len(table.schema.outcome_column.levels) == len(
+        {v.strip().lower() for v, known in zip(values, labelled, strict=True) if known}
+    )
 
 
 @pytest.mark.parametrize(
@@ -115,6 +118,7 @@ def test_the_callable_are_the_unlabelled_or_else_the_undiagnosed():
         ["2026-03-14", "2026-01-02", "", "2026-02-01"],
         ["14/03/2026", "02/01/2026", "", "01/02/2026"],
         ["3/14/2026", "1/2/2026", "NA", "2/1/2026"],
+        ["2026-03-14T08:00+11:00", "2026-01-02T08:00:00Z", "", "2026-02-01 00:00:00+11"],
         ["14 Mar 2026", "2 Jan 2026", "", "1 Feb 2026"],
     ],
 )
@@ -123,7 +127,7 @@ def test_the_latest_row_by_index_date_speaks_for_a_person(dates):
     table = table_of(frame, outcome="ill", roles=(("seen", Role.INDEX_DATE),))
     assert table.people().positions.tolist() == [0, 3]
     assert table.frame["seen"][3] == pd.Timestamp("2026-02-01")
-    assert table_of(frame, outcome="ill").people().positions.tolist() == [2, 3]
+    assert table_of(frame.drop(columns="seen"), outcome="ill").people().positions.tolist() == [2, 3]
 
 
 def test_a_date_that_reads_two_ways_is_never_guessed():
@@ -151,3 +155,20 @@ def test_only_a_near_certain_giveaway_is_left_out_and_it_can_be_put_back():
     assert [c.name for c in table_of(frame, outcome="ill").schema.predictors] == ["strong", "often"]
     kept = table_of(frame, outcome="ill", roles=(("hba1c", Role.PREDICTOR),))
     assert kept.schema.column("hba1c").role is Role.PREDICTOR
+
+
+def test_the_one_date_that_differs_between_a_persons_rows_orders_them():
+    frame = with_outcome(
+        PatientKey=[7, 7, 8], born="1960-05-20", seen=["2026-03-01", "2024-03-01", "2025-03-01"]
+    )
+    assert table_of(frame, outcome="ill").people().positions.tolist() == [0, 2]
+    assert table_of(frame.assign(left=frame["seen"]), outcome="ill").schema.name_of(Role.INDEX_DATE) == "seen"
+    with pytest.raises(UserError, match="which orders them: 'seen', 'left'"):
+        table_of(frame.assign(left=frame["seen"].sort_values().array), outcome="ill")
+
+
+@pytest.mark.parametrize("negatives_callable", [True, False])
+def test_someone_who_was_a_case_at_an_earlier_visit_is_never_callable(negatives_callable):
+    frame = pd.DataFrame({"id": list("aabb"), "x": [1, 5, 2, 7], "y": ["1", "", "0", ""]})
+    people = table_of(frame, outcome="y", negatives_callable=negatives_callable).people()
+    assert people.callable.tolist() == [False, True]

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from core.data import reading
-from core.data.importing import Choices, build_table
+from core.data.choices import Choices
+from core.data.importing import build_table
 from core.data.reading import read_sheet
 from core.errors import UserError
 from tests.support import table_of
@@ -65,6 +66,20 @@ def test_parquet_keeps_long_ids_float32_values_and_the_order_of_a_category(tmp_p
         True,
     )
     assert table.case.tolist() == [True, False]
+
+
+def test_parquet_keeps_local_days_durations_lists_and_an_index_of_ids(tmp_path):
+    pd.DataFrame(
+        {
+            "seen": pd.date_range("2024-03-01 08:00", periods=2, tz="Australia/Sydney"),
+            "stay": pd.to_timedelta([8, 1.5], unit="D"),
+            "codes": [["E11", "I10"], None],
+            "ill": [1, 0],
+        },
+        index=pd.RangeIndex(100, 104, 2, name="id"),
+    ).to_parquet(tmp_path / "t.parquet")
+    frame = build_table(read_sheet(tmp_path / "t.parquet"), Choices(outcome="ill")).frame
+    assert frame.iloc[0].tolist() == ["100", pd.Timestamp("2024-03-01 08:00"), 8, "['E11', 'I10']", "1"]
 
 
 def test_two_columns_of_one_name_both_stay():

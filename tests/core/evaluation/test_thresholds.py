@@ -68,7 +68,7 @@ def test_an_undefined_rate_is_not_zero():
     assert [phrasing.percent(rate.value) for rate in counts.rates.values()] == [
         "0.0%",
         "100.0%",
-        "undefined",
+        "not defined",
         "71.4%",
     ]
-    assert counts.sentence == "At 90%, you flag 0 people and find 0 of 2 cases."
+    assert counts.sentence == "At 90%, you flag 0 of 7 people and find 0 of 2 cases."

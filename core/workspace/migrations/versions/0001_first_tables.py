@@ -27,6 +27,7 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer, nullable=False),
         sa.Column("content_key", sa.String, nullable=False),
         sa.Column("schema_json", sa.String, nullable=False),
+        sa.Column("choices_json", sa.String),
         sa.Column("source", sa.String, nullable=False),
         sa.Column("rows", sa.Integer, nullable=False),
         _created(),
