@@ -9,13 +9,21 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
 import plotly.express as px
+from plotly.io.json import to_json_plotly
 
+from app.figures.risk_map import map_drawing
 from benchmarks.make_population import people
+from core.analysis.risk_map import risk_map
+from core.data.cohort import Cohort
+from core.data.conditions import Condition
+from core.workspace.folder import Workspace
+from core.workspace.scope import Scope
 from tests.browser.dashboard import PLOT, Dashboard, chromium
 from tests.support import RISKMAP, serving
 
@@ -55,7 +63,7 @@ def commands(folder: Path) -> dict[str, str]:
         "rules": "s",
     }
     figures = {
-        f"`riskmap {name}`": shown(seconds(lambda c=f"{name} {rest}": run(c))) for name, rest in asked.items()
+        f"`riskmap {name}`": shown(seconds(partial(run, f"{name} {rest}"))) for name, rest in asked.items()
     }
     searches = [json.loads(run("rules s --all-rows"))["seconds"] for _ in range(3)]
     return figures | {"HotSpot's search alone, on all rows": shown(median(searches))}
@@ -67,45 +75,51 @@ def browser(folder: Path) -> dict[str, str]:
         figures = {}
         for label in ("Open the page, first after a start", "Open the page again"):
             board = Dashboard(program)
-            figures[label] = shown(seconds(lambda board=board: board.open(address)))
+            figures[label] = shown(seconds(partial(board.open, address)))
             board.page.wait_for_timeout(SETTLE_MS)
         page = board.page
         figures["Move the slider, until the map is redrawn"] = shown(
             median(page.evaluate(MOVE_SLIDER, stop) for stop in range(10, 70, 6))
         )
 
-        filters, answers, sizes = [], [], []
+        filters = []
         for age in AGES:
-            with page.expect_response(lambda r: "map-drawing" in (r.request.post_data or "")) as answer:
+            with page.expect_response(lambda r: "map-drawing" in (r.request.post_data or "")):
                 board.add_filter("Age", at_least=age)
                 start = time.perf_counter()
             page.wait_for_function("!document.querySelector('[data-dash-is-loading=true]')")
             board.expect_rules_of_cohort()
             filters.append(time.perf_counter() - start)
-            sizes.append(len(answer.value.body()))
-            answers.append(answer.value.request.timing["responseEnd"] / 1000)
             page.wait_for_timeout(SETTLE_MS)
-        return figures | {
-            "Apply a filter, until all three views have followed": shown(median(filters)),
-            "Of that, the map's response": f"{shown(median(answers))}, {max(sizes) / 1e6:.1f} MB",
-        }
+        return figures | {"Apply a filter, until all three views have followed": shown(median(filters))}
 
 
-def plain_recipe(folder: Path) -> dict[str, str]:
-    """The same filter and redraw with pandas and Plotly Express, from places and risks already in memory."""
+def map_responses(folder: Path) -> dict[str, str]:
+    """From a filter to the map's JSON, with places and risks already in memory, beside the plain recipe."""
     frame = pd.concat(
         [pd.read_csv(folder / name) for name in ("people.csv", "places.csv", "risks.csv")], axis=1
     )
     frame = frame[["patient_id", "age", "x", "y", "risk"]]
 
-    def draw(age: int) -> str:
+    def plain(age: int) -> str:
         return px.scatter(
             frame[frame["age"] >= age], "x", "y", color="risk", hover_name="patient_id"
         ).to_json()
 
-    size = len(draw(AGES[0]))
-    duration = median(seconds(lambda age=age: draw(age)) for age in AGES)
-    return {"The same with pandas and `px.scatter`": f"{shown(duration)}, {size / 1e6:.1f} MB"}
+    study = Scope(Workspace(folder / "w")).study("s")
+
+    def ours(age: int) -> str:
+        cohort = Cohort(conditions=(Condition(column="age", op=">=", value=age),))
+        return to_json_plotly(
+            map_drawing(risk_map(study, cohort, "pca", ()), study.schema.outcome_column, None)
+        )
+
+    figures = {}
+    for label, draw in (("Filter to the map's JSON", ours), ("The same with pandas and `px.scatter`", plain)):
+        size = len(draw(AGES[0]))
+        duration = median(seconds(partial(draw, age)) for age in AGES)
+        figures[label] = f"{shown(duration)}, {size / 1e6:.2f} MB"
+    return figures
 
 
 def main() -> None:
@@ -116,7 +130,7 @@ def main() -> None:
             people(rows, seed=7).drop(columns=["true_diabetes", "true_aki"]).to_csv(
                 folder / "people.csv", index=False
             )
-            columns[f"{rows:,}"] = commands(folder) | browser(folder) | plain_recipe(folder)
+            columns[f"{rows:,}"] = commands(folder) | browser(folder) | map_responses(folder)
     print("| Rows |", " | ".join(columns), "|\n|---|" + "---|" * len(columns))
     for label, figures in pd.DataFrame(columns).iterrows():
         print(f"| {label} |", " | ".join(figures), "|")

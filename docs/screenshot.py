@@ -16,7 +16,7 @@ def main() -> None:
         chromium() as browser,
     ):
         dashboard = Dashboard(browser, device_scale_factor=1.5)
-        dashboard.page.set_viewport_size({"width": 1440, "height": 900})
+        dashboard.page.set_viewport_size({"width": 1440, "height": 1010})
         dashboard.open(address)
         dashboard.page.wait_for_timeout(SETTLE_MS)
         dashboard.page.screenshot(path=Path(__file__).with_name("risk-map.png"))

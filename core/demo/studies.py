@@ -76,6 +76,7 @@ def add_examples(scope: Scope, progress: Progress) -> None:
                 )
         for example in EXAMPLES:
             if example.name not in present:
+                progress(0, f"Preparing the study '{example.name}'")
                 scope.add_version(
                     example.name,
                     example.table(),

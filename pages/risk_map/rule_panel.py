@@ -62,7 +62,7 @@ def layout() -> Component:
             "headerName": "Unseen half (95% interval)",
             "headerTooltip": "The rate of cases among people the search did not see. Confirmed means "
             "that it is above the rest of the cohort's, allowing for the number of rules tried.",
-            "width": 226,
+            "width": 246,
             "valueFormatter": {"function": "params.data.shown.held_out"},
             "cellClassRules": {"confirmed": "params.data.confirmed", "doubtful": "!params.data.confirmed"},
         },
