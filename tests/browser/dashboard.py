@@ -42,6 +42,16 @@ class Dashboard:
         for part in (".annotation", ".ag-row", "#threshold-tp:not(:empty)"):
             self.page.locator(part).first.wait_for(timeout=90_000)
 
+    def settle(self):
+        """Wait until Dash has had no callback under way for several frames."""
+        self.page.evaluate("window.quietFrames = 0")
+        self.page.wait_for_function(
+            """() => {
+                const busy = document.querySelector("._dash-loading-callback");
+                return (window.quietFrames = busy ? 0 : window.quietFrames + 1) > 10;
+            }"""
+        )
+
     def close(self):
         """Whatever was done, the page must have logged no error and asked no other host for anything."""
         self.page.close()
@@ -58,8 +68,10 @@ class Dashboard:
 
     def add_filter(self, column, *, at_least=None, level=None):
         self.page.get_by_role("button", name="Add filter").click()
-        self.expect("#filter-hint").not_to_be_empty()
+        self.expect("#filter-column").to_be_visible()
+        self.settle()
         self.page.select_option("#filter-column", label=column)
+        self.settle()
         if level:
             self.page.get_by_label(level, exact=True).check()
         else:
@@ -77,6 +89,7 @@ class Dashboard:
 
     def lasso(self, corners):
         """Drag round the corners, and give the outline that the page sent."""
+        self.settle()
         first, *rest = (self.pixel(*corner) for corner in corners)
         self.page.mouse.move(*first)
         self.page.mouse.down()
@@ -87,6 +100,7 @@ class Dashboard:
         return sent.value.post_data_json["inputs"][0]["value"]
 
     def hover(self, x, y):
+        self.settle()
         across, down = self.pixel(x, y)
         self.page.mouse.move(across + 1, down)
         self.page.mouse.move(across, down)

@@ -91,6 +91,7 @@ def test_slider_lasso_and_rule_show_the_right_numbers(dashboard, demo_address, p
     expect_first_rule(dashboard, people)
 
     # The figures follow while the button is still down, and the server hears nothing.
+    dashboard.settle()
     asked = len(dashboard.requests)
     page.get_by_role("slider").hover()
     (thumb,) = dashboard.boxes("[role=slider]")
@@ -163,6 +164,7 @@ def test_filters_reach_every_view_and_survive_a_reload(dashboard, demo_address, 
     dashboard.expect("#threshold-at").not_to_have_text(page.inner_text("#threshold-reset").split()[-1])
     moved = dashboard.threshold
     assert re.fullmatch(r".*/\?study=diabetes&cohort=\w{16}", page.url)
+    dashboard.settle()
     page.reload()
     dashboard.ready()
     assert dashboard.threshold == moved
@@ -182,6 +184,7 @@ def test_filters_reach_every_view_and_survive_a_reload(dashboard, demo_address, 
 def test_a_stray_drag_changes_nothing_and_an_empty_lasso_is_no_dead_end(dashboard, demo_address):
     page = dashboard.page
     dashboard.open(demo_address)
+    dashboard.settle()
     page.mouse.move(*dashboard.pixel(-2, 0))
     page.mouse.down()
     page.mouse.move(*dashboard.pixel(2, 0), steps=3)
@@ -257,6 +260,7 @@ def test_the_other_study_and_its_data_page(dashboard, demo_address):
     page.get_by_role("link", name="Data").click()
     dashboard.expect(".data-page").to_contain_text(re.compile("Not eligible.*836.*CDC/NCHS"))
 
+    dashboard.settle()
     page.goto(f"{demo_address}/?study=diabetes&cohort=lost")
     dashboard.expect("main").to_contain_text("This link leads nowhere")
     page.get_by_role("link", name="Start again").click()

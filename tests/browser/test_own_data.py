@@ -5,26 +5,35 @@ import pandas as pd
 import pytest
 
 from core.analysis.plane import places
+from core.analysis.risks import TRAIN
+from core.workspace import jobs
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
-from tests.support import RISKMAP, serving, table_of
+from tests.support import RISKMAP, serving, table_of, wait_for
 
 MARKUP = "<a href=x>y</a>"
+
+
+def own_server(folder):
+    return serving([RISKMAP, "serve", "--port", "0", "--workspace", folder / "w"], folder / "log")
 
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
-    with serving([RISKMAP, "serve", "--port", "0", "--workspace", folder / "w"], folder / "log") as address:
+    with own_server(folder) as address:
         yield address, Scope(Workspace(folder / "w"))
 
 
-def test_an_empty_workspace_says_what_to_do(dashboard, tmp_path):
-    with serving(
-        [RISKMAP, "serve", "--port", "0", "--workspace", tmp_path / "w"], tmp_path / "log"
-    ) as address:
-        dashboard.page.goto(address)
-        dashboard.expect("main").to_contain_text("riskmap import")
+@pytest.fixture(scope="module")
+def empty_address(browser, tmp_path_factory):
+    with own_server(tmp_path_factory.mktemp("empty")) as address:
+        yield address
+
+
+def test_an_empty_workspace_says_what_to_do(dashboard, empty_address):
+    dashboard.page.goto(empty_address)
+    dashboard.expect("main").to_contain_text("riskmap import")
 
 
 def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard, server):
@@ -43,7 +52,7 @@ def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard,
     with scope.workspace.lock(f"train-{study.version.id}"):  # holds the job at its start
         page.goto(f"{address}/?study=%3Ca+href%3Dx%3Ey%3C%2Fa%3E+%26+co")
         dashboard.expect("#training-message").to_have_text("Starting")
-        page.wait_for_timeout(1_000)
+        wait_for(lambda: jobs.latest(study, TRAIN))
         page.get_by_role("button", name="Cancel").click()
         dashboard.expect("#training-title").to_have_text("Training was cancelled")
     page.get_by_role("button", name="Train again").click()
