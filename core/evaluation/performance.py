@@ -1,6 +1,5 @@
 """Discrimination and calibration of risks that were given without sight of the outcome."""
 
-import numpy as np
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
@@ -10,6 +9,8 @@ from core.errors import UserError
 
 WEAK_AUROC = 0.6
 _NEVER_CERTAIN = 1e-12
+_STRETCH = 1_000
+"""Makes the default penalty negligible. How to turn it off differs between scikit-learn versions."""
 
 
 class Performance(Frozen):
@@ -39,12 +40,12 @@ def auroc(case: Mask, score: Floats) -> float:
 def measure(case: Mask, risk: Floats) -> Performance:
     area = auroc(case, risk)
     log_odds = logit(risk.clip(_NEVER_CERTAIN, 1 - _NEVER_CERTAIN))
-    line = LogisticRegression(C=np.inf, tol=1e-8, max_iter=1_000).fit(log_odds[:, None], case)
+    line = LogisticRegression(solver="newton-cholesky", tol=1e-6).fit(_STRETCH * log_odds[:, None], case)
     return Performance(
         rows=len(case),
         cases=int(case.sum()),
         auroc=area,
         log_loss=log_loss(case, risk),
-        calibration_slope=line.coef_[0, 0],
+        calibration_slope=_STRETCH * line.coef_[0, 0],
         mean_risk=risk.mean(),
     )
