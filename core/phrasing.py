@@ -17,24 +17,22 @@ def number(value: float) -> str:
     return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"
 
 
-def percent(share: float | None, decimals: int = 1) -> str:
+def percent(share: float | None) -> str:
     """A rate. Rounding never turns some into none, or most into all."""
     if share is None:
         return UNDEFINED
-    step = 10.0**-decimals
-    if 0 < 100 * share < step:
-        return f"<{step:.{decimals}f}%"
-    if 100 - step < 100 * share < 100:
-        return f">{100 - step:.{decimals}f}%"
-    return f"{100 * share:.{decimals}f}%"
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}"
 
 
 def percent_range(bounds: tuple[float, float] | None) -> str:
+    """Rounded as `percent` is, so that an estimate never seems to lie outside its interval."""
     if bounds is None:
         return ""
-    low, high = 100 * bounds[0], 100 * bounds[1]
-    decimals = 1 if high - low < 1 else 0
-    return f"{low:.{decimals}f}–{high:.{decimals}f}%"
+    return f"{100 * bounds[0]:.1f}–{100 * bounds[1]:.1f}%"
 
 
 def threshold(risk: float) -> str:

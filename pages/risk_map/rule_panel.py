@@ -62,7 +62,7 @@ def layout() -> Component:
             "headerName": "Unseen half (95% interval)",
             "headerTooltip": "The rate of cases among people the search did not see. Confirmed means "
             "that it is above the rest of the cohort's, allowing for the number of rules tried.",
-            "width": 246,
+            "width": 260,
             "valueFormatter": {"function": "params.data.shown.held_out"},
             "cellClassRules": {"confirmed": "params.data.confirmed", "doubtful": "!params.data.confirmed"},
         },
@@ -135,7 +135,7 @@ def _row(study: Study, key: str | None, rank: int, rule: Rule) -> dict[str, Any]
     cover = rule.cover
     check, rate = VERDICTS[rule.verdict], rule.held_out.rate if rule.held_out else None
     if rate is not None and rate.total:
-        check += f": {phrasing.percent(rate.value, 0)} ({phrasing.percent_range(rate.interval)})"
+        check += f": {phrasing.percent(rate.value)} ({phrasing.percent_range(rate.interval)})"
     return {
         "id": f"{key}-{rank}",
         "rule": [condition.model_dump() for condition in rule.conditions],

@@ -63,6 +63,13 @@ def test_intervals_are_wilsons(count, total):
     )
 
 
+@given(st.integers(10, 1_000_000), st.floats(0.01, 0.99))
+def test_a_rate_as_shown_lies_within_its_interval_as_shown(total, share):
+    rate = Rate(count=round(share * total), total=total)
+    low, high = phrasing.percent_range(rate.interval).removesuffix("%").split("–")
+    assert float(low) <= float(phrasing.percent(rate.value).removesuffix("%")) <= float(high)
+
+
 def test_an_undefined_rate_is_not_zero():
     counts = Confusion(threshold=0.9, tp=0, fp=0, fn=2, tn=5, callable=0, to_call=0, expected_cases=0)
     assert [phrasing.percent(rate.value) for rate in counts.rates.values()] == [
