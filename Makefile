@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo serve test lint
 
 demo: .venv/.installed
 	$(BIN)/riskmap demo $(ARGS)
+
+serve: .venv/.installed
+	$(BIN)/riskmap serve $(ARGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)

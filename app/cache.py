@@ -58,6 +58,8 @@ def cached(ask: Callable[Concatenate[Study, P], R], study: Study, /, *args: P.ar
             if (stored := cache.get(key)) is None:
                 result = ask(study, *args, **kwargs)
                 cache.set(key, result.model_dump_json())
+                if not study.exists:
+                    cache.delete(key)
                 return result
     kind: type[R] = get_type_hints(ask)["return"]
     return kind.model_validate_json(stored)

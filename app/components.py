@@ -1,12 +1,15 @@
 """Small pieces that pages share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from dash import dcc, html
+import dash_bootstrap_components as dbc
+from dash import dcc, html, set_props
 from dash.development.base_component import Component
 
-from app.figures.theme import BRAND, blank_figure
+from app.figures.theme import BRAND, Figure, blank_figure
+from core.errors import UserError
 
 Child = Component | str
 
@@ -36,6 +39,81 @@ def facts(pairs: Sequence[tuple[str, str]]) -> Component:
     return html.Dl([html.Div([html.Dt(label), html.Dd(value)]) for label, value in pairs], className="facts")
 
 
+def table(header: Sequence[Child], rows: Sequence[Sequence[Any]], name: str = "") -> Component:
+    return html.Table(
+        [
+            html.Thead(html.Tr([html.Th(title, scope="col") for title in header])),
+            html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows]),
+        ],
+        className=f"plain-table {name}",
+    )
+
+
+def button(text: str, button_id: Any, *, sign: str = "", look: str = "quiet", **more: Any) -> Component:
+    return html.Button(
+        [icon(sign), text] if sign else text, id=button_id, className=f"btn btn-{look}", **more
+    )
+
+
+def icon_button(sign: str, label: str, button_id: Any, **more: Any) -> Component:
+    return html.Button(
+        icon(sign), id=button_id, className="btn btn-quiet btn-icon", title=label, **aria(label=label), **more
+    )
+
+
+def field(label: str, control: Component, *, hidden_label: bool = False) -> Component:
+    """A control inside its label, which ties the two together without an id."""
+    return html.Label(
+        [html.Span(label, className="visually-hidden" if hidden_label else ""), control], className="field"
+    )
+
+
+def segments(control_id: Any, options: Any, value: Any, **more: Any) -> Component:
+    choice: Component = dbc.RadioItems(
+        id=control_id,
+        options=options,
+        value=value,
+        class_name="segments",
+        input_class_name="btn-check",
+        label_class_name="segment",
+        **more,
+    )
+    return choice
+
+
+def dialog(name: str, title: Child, body: Sequence[Child], actions: Sequence[Child]) -> Component:
+    """Its id is `<name>-dialog`, and `<name>-error` is a line beneath its body."""
+    modal: Component = dbc.Modal(
+        [
+            dbc.ModalHeader(dbc.ModalTitle(title, id=f"{name}-title")),
+            dbc.ModalBody(
+                [*body, html.P(id=f"{name}-error", className="error", role="alert")], class_name="form"
+            ),
+            dbc.ModalFooter(list(actions)),
+        ],
+        id=f"{name}-dialog",
+        labelledby=f"{name}-title",
+        fade=False,
+    )
+    return modal
+
+
+@contextmanager
+def closing_dialog(name: str, *, stays_open: bool = False) -> Iterator[None]:
+    """Closes the dialog after the work, or else shows in it why the work could not be done."""
+    try:
+        yield
+    except UserError as error:
+        set_props(f"{name}-error", {"children": str(error)})
+    else:
+        set_props(f"{name}-dialog", {"is_open": stays_open})
+
+
+def open_dialog(name: str) -> None:
+    set_props(f"{name}-error", {"children": ""})
+    set_props(f"{name}-dialog", {"is_open": True})
+
+
 def loading(children: Sequence[Child], waits_for: dict[str, str]) -> Component:
     """Dims its children while the server works on one of `waits_for`, given as id: property."""
     return dcc.Loading(
@@ -49,7 +127,10 @@ def loading(children: Sequence[Child], waits_for: dict[str, str]) -> Component:
     )
 
 
-def graph(graph_id: str) -> Component:
+def graph(graph_id: str | None = None, figure: Figure | None = None) -> Component:
     """Every chart is made here, because Plotly's default toolbar can upload one to its cloud."""
     config: Any = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "showTips": False}
-    return dcc.Graph(id=graph_id, figure=blank_figure(), config=config, responsive=True, className="chart")
+    named: Any = {"id": graph_id} if graph_id else {}
+    return dcc.Graph(
+        **named, figure=figure or blank_figure(), config=config, responsive=True, className="chart"
+    )

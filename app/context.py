@@ -1,8 +1,9 @@
 """What a callback needs to know about the request: who is looking, and at what."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
+from dash import ctx
 from dash.exceptions import PreventUpdate
 from flask import Flask, current_app
 
@@ -43,3 +44,10 @@ def shown_study(shown: Shown | None) -> Study:
     if shown is None:
         raise PreventUpdate
     return services().scope.study(shown["study"], shown["version"])
+
+
+def clicked() -> dict[str, Any]:
+    """The id of the control that set off a pattern-matching callback."""
+    if not isinstance(ctx.triggered_id, dict) or ctx.triggered[0]["value"] is None:
+        raise PreventUpdate
+    return dict(ctx.triggered_id)

@@ -8,29 +8,30 @@ from pathlib import Path
 from dash import Dash
 from flask import Blueprint, Flask
 
-from app import cache, context, security
+from app import cache, context, security, transfers
 from app.settings import Settings
-from app.shell import cohort_bar, filter_dialog, notices, router, training
+from app.shell import cohort_bar, notices, router, training
 from app.shell.layout import INDEX, shell
 from core.base import Progress
-from core.demo.studies import EXAMPLES, add_examples
+from core.demo.studies import EXAMPLES, train_examples
 from core.rules.hotspot import load_kernels
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
-from pages import data, risk_map
+from pages import cohorts, compare, data, importing, risk_map, studies
 
-PAGES = (risk_map.PAGE, data.PAGE)
+PAGES = (risk_map.PAGE, cohorts.PAGE, compare.PAGE, data.PAGE, studies.PAGE, importing.PAGE)
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 
 
 def create_app(scope: Scope, *, local_host: str | None) -> Flask:
     """`local_host` is the loopback address being served; None lets any Host in, for public data only."""
     server = Flask(__name__, static_folder=None)
-    security.guard(server, [page.path for page in PAGES], local_host)
+    security.guard(server, [page.path for page in PAGES], local_host, manages=scope.manages)
     context.attach(server, scope)
     cache.attach(server, scope.workspace)
     server.register_blueprint(_bootstrap())
+    server.register_blueprint(transfers.routes)
     server.add_url_rule("/health", "health", lambda: {"status": "ok"})
 
     dash = Dash(
@@ -53,10 +54,9 @@ def create_app(scope: Scope, *, local_host: str | None) -> Flask:
         assets_external_path="",
     )
     dash.layout = shell()
-    router.register(dash, PAGES)
+    router.register(dash, PAGES, welcome=importing.PAGE)
     registers: list[Callable[[Dash], None] | None] = [
         cohort_bar.register,
-        filter_dialog.register,
         training.register,
     ]
     for register in filter(None, [*registers, *(page.register for page in PAGES)]):
@@ -71,7 +71,7 @@ def create_demo(
 ) -> Flask:
     """The bundled studies, in a workspace of their own, for a viewer who can see nothing else in it."""
     workspace = Workspace(Settings().demo_workspace, create=True)
-    add_examples(Scope(workspace), progress)
+    train_examples(Scope(workspace), progress)
     visitor = Viewer(studies=tuple(example.name for example in EXAMPLES))
     return create_app(Scope(workspace, visitor), local_host=local_host)
 

@@ -1,21 +1,36 @@
 """What the shell needs to know of a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from dash import Dash
 from dash.development.base_component import Component
 
+from core.workspace.scope import Scope
 from core.workspace.study import Study
 
 
 @dataclass(frozen=True)
-class Page:
+class Entry:
     path: str
     title: str
     group: str
     icon: str
     """A name from Bootstrap Icons."""
+
+
+@dataclass(frozen=True)
+class Page(Entry):
+    """A view of one study and its cohort."""
+
     layout: Callable[[Study], Component]
     register: Callable[[Dash], None] | None = None
     needs_model: bool = True
+
+
+@dataclass(frozen=True)
+class WorkspacePage(Entry):
+    """A page that needs no study. It is laid out again whenever its query changes."""
+
+    layout: Callable[[Scope, Mapping[str, str]], Component]
+    register: Callable[[Dash], None] | None = None

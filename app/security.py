@@ -7,8 +7,17 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, abort, request
 
 MAX_REQUEST_BYTES = 2**20
+MAX_OWNER_BYTES = 2**24
+"""Room for a part of an upload, or a long list of ids."""
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
-OPEN_PATHS = ("/health", "/_dash-layout", "/_dash-dependencies", "/_dash-update-component")
+OPEN_PATHS = (
+    "/health",
+    "/download",
+    "/upload",
+    "/_dash-layout",
+    "/_dash-dependencies",
+    "/_dash-update-component",
+)
 STATIC_PREFIXES = ("/assets/", "/bootstrap/", "/_dash-component-suites/")
 
 
@@ -19,12 +28,12 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def guard(server: Flask, pages: Collection[str], local_host: str | None) -> None:
+def guard(server: Flask, pages: Collection[str], local_host: str | None, *, manages: bool) -> None:
     """Deny by default. With `local_host`, answer only to a loopback name.
 
     That check stops a web page from reading patients through a name of its own that points here.
     """
-    server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    server.config["MAX_CONTENT_LENGTH"] = MAX_OWNER_BYTES if manages else MAX_REQUEST_BYTES
 
     @server.before_request
     def deny() -> None:
@@ -33,7 +42,9 @@ def guard(server: Flask, pages: Collection[str], local_host: str | None) -> None
             local_host,
         ):
             abort(400, "Riskmap answers only to localhost.")
-        if request.method == "POST" and request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
+        # Another site may link to a page, but it may not change anything or start a download.
+        is_link = request.method in ("GET", "HEAD") and request.path != "/download"
+        if not is_link and request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
             abort(403)
         if not (
             request.path in pages or request.path in OPEN_PATHS or request.path.startswith(STATIC_PREFIXES)

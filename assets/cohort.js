@@ -1,36 +1,37 @@
-// Moving between cohorts. The trail of steps between addresses is what Undo walks back along.
+// Moving between cohorts. Undo and Redo walk along the trail of steps between addresses.
 (() => {
   const dash = (window.dash_clientside = window.dash_clientside || {});
   const LONGEST_TRAIL = 50;
 
   // Back, or a change of study, may have left the end of the trail.
-  const stepHere = (trail) => (trail ?? []).findLastIndex((step) => step.to === window.location.search);
+  const stepHere = (steps, end) => steps.findLastIndex((step) => step[end] === window.location.search);
+
+  function walk(trail, leaving, joining, here, there) {
+    const at = stepHere(trail[leaving], here);
+    if (at < 0) return;
+    const step = trail[leaving][at];
+    dash.set_props("cohort-trail", {
+      data: { [leaving]: trail[leaving].toSpliced(at, 1), [joining]: [...trail[joining], step] },
+    });
+    // The location component ignores an empty query.
+    dash.set_props("url", { search: step[there] || "?" });
+  }
 
   dash.cohort = {
     move(search, trail) {
       if (!search) return;
       if (search !== window.location.search) {
-        const step = { from: window.location.search, to: search };
-        dash.set_props("cohort-trail", { data: [...trail, step].slice(-LONGEST_TRAIL) });
+        const back = [...trail.back, { from: window.location.search, to: search }];
+        dash.set_props("cohort-trail", { data: { back: back.slice(-LONGEST_TRAIL), forward: [] } });
         dash.set_props("url", { search });
       }
       dash.set_props("cohort-move", { data: null });
     },
 
-    undo(_clicks, trail) {
-      const here = stepHere(trail);
-      if (here < 0) return;
-      dash.set_props("cohort-trail", { data: trail.filter((_step, i) => i !== here) });
-      // The location component ignores an empty query.
-      dash.set_props("url", { search: trail[here].from || "?" });
-    },
+    undo: (_clicks, trail) => walk(trail, "back", "forward", "to", "from"),
 
-    nothingToUndo: (trail) => stepHere(trail) < 0,
+    redo: (_clicks, trail) => walk(trail, "forward", "back", "from", "to"),
 
-    // Also called when chips are drawn, with no clicks.
-    remove(clicks) {
-      const part = clicks.findIndex(Boolean);
-      if (part >= 0) dash.set_props("cohort-removal", { data: { part, at: Date.now() } });
-    },
+    deadEnds: (trail) => [stepHere(trail.back, "to") < 0, stepHere(trail.forward, "from") < 0],
   };
 })();

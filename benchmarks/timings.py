@@ -18,10 +18,10 @@ import plotly.express as px
 from plotly.io.json import to_json_plotly
 
 from app.figures.risk_map import map_drawing
-from benchmarks.make_population import people
 from core.analysis.risk_map import risk_map
 from core.data.cohort import Cohort
 from core.data.conditions import Condition
+from core.demo.population import people
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from tests.browser.dashboard import PLOT, Dashboard, chromium

@@ -10,9 +10,14 @@ from pydantic import BaseModel, ConfigDict
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Dates = NDArray[np.datetime64]
 
 Progress = Callable[[float, str], None]
 """Told the share of the work that is done and what comes next. It may raise to stop the work."""
+
+
+def unwatched(_share: float, _message: str) -> None:
+    """The progress of work that nobody watches."""
 
 
 class Frozen(BaseModel):

@@ -1,13 +1,23 @@
-"""The one error that a user is meant to read."""
+"""The errors that a user is meant to read."""
 
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 NAMES_SHOWN = 12
 
 
 class UserError(Exception):
     """Something the user can put right. The message names the value and the remedy."""
+
+
+class Question(UserError):  # noqa: N818
+    """A choice that must not be guessed. A page offers the answers, and a command names its option."""
+
+    def __init__(self, message: str, topic: str, answers: Mapping[str, object]) -> None:
+        super().__init__(message)
+        self.topic = topic
+        self.answers = answers
+        """From the words on a button to the value that it gives."""
 
 
 def listing(names: Iterable[str]) -> str:

@@ -1,5 +1,7 @@
 """How numbers are put into words, the same on every page and in every command."""
 
+from datetime import date
+
 UNDEFINED = "not defined"
 
 
@@ -46,3 +48,8 @@ def frequency(risk: float) -> str:
         if 1 <= risk * among <= among - 1:
             return f"{round(risk * among):,} in {among:,}"
     return "fewer than 1 in 10,000" if risk < 0.5 else "more than 9,999 in 10,000"
+
+
+def day(when: date) -> str:
+    """`2 Jan 2027`, kept on one line."""
+    return f"{when.day}\u00a0{when:%b}\u00a0{when.year}"

@@ -1,36 +1,26 @@
 """What the study holds, where it came from and how well its model does."""
 
-from collections.abc import Sequence
-
 from dash import html
 from dash.development.base_component import Component
 
 from app.cache import cached
-from app.components import Child, card, facts
+from app.components import Child, card, facts, table
 from app.page import Page
+from app.study_facts import USES, headcount, use_of
 from core import phrasing
 from core.analysis.overview import ColumnSummary, Overview, overview
 from core.analysis.validation import model_performance
 from core.data.cohort import EVERYONE
-from core.data.columns import Role
 from core.data.conditions import describe_all
+from core.importing.advice import size_advice
 from core.workspace.study import Study
 
 LEVELS_SHOWN = 6
-ROLES = {
-    Role.ID: "Identifies the person",
-    Role.OUTCOME: "Outcome",
-    Role.PREDICTOR: "Predictor",
-    Role.PRACTICE: "Practice",
-    Role.INDEX_DATE: "Orders a person's rows",
-    Role.CONTACT: "Contact detail",
-    Role.IGNORED: "Left out",
-}
 
 
 def layout(study: Study) -> Component:
     held = cached(overview, study)
-    columns = _table(
+    columns = table(
         ("Column", "Use", "Values", "Missing", "Note"), [_column(entry, held.rows) for entry in held.columns]
     )
     whole = [html.P("The whole study; filters do not apply here.", className="hint")]
@@ -47,21 +37,18 @@ def layout(study: Study) -> Component:
 
 def _people(study: Study, held: Overview) -> list[Child]:
     schema = study.schema
-    counts = [("Rows in the file", held.rows)]
-    if held.earlier_rows:
-        counts.append(("Earlier rows of the same people", held.earlier_rows))
-    if schema.eligibility:
-        counts.append(
-            (f"Not eligible (must meet: {describe_all(schema.eligibility, schema.columns)})", held.ineligible)
-        )
-    counts += [
-        ("People in the study", held.people),
-        (f"Cases ({schema.outcome_column.label} is {' or '.join(schema.outcome.positive)})", held.cases),
-        ("Non-cases", held.labelled - held.cases),
-        ("Outcome not known", held.people - held.labelled),
-        ("Can be called for screening", held.callable),
+    case = f"A case is someone whose {schema.outcome_column.label} is {' or '.join(schema.outcome.positive)}."
+    eligible = (
+        f" People must meet: {describe_all(schema.eligibility, schema.columns)}."
+        if schema.eligibility
+        else ""
+    )
+    advice = size_advice(schema, held)
+    return [
+        html.P(case + eligible, className="prose"),
+        headcount(schema, held),
+        html.P(advice, className="note note-caution", hidden=not advice),
     ]
-    return [facts([(label, f"{count:,}") for label, count in counts])]
 
 
 def _model(study: Study, held: Overview) -> list[Child]:
@@ -90,12 +77,10 @@ def _model(study: Study, held: Overview) -> list[Child]:
 
 
 def _source(study: Study) -> list[Child]:
-    rows = [
-        (str(v.number), f"{v.created.day} {v.created:%b %Y}".replace(" ", "\u00a0"), v.source)
-        for v in study.versions()
-    ]
+    rows = [(str(v.number), phrasing.day(v.created), v.source) for v in study.versions()]
     about = [html.P(study.record.about, className="prose")] if study.record.about else []
-    return [*about, _table(("Version", "Imported", "From"), rows)]
+    notes = [html.P(note, className="note") for note in study.version.notes.splitlines()]
+    return [*about, table(("Version", "Imported", "From"), rows), *notes]
 
 
 def _column(entry: ColumnSummary, rows: int) -> tuple[str, ...]:
@@ -109,17 +94,7 @@ def _column(entry: ColumnSummary, rows: int) -> tuple[str, ...]:
     else:
         values = column.kind.capitalize()
     missing = f"{entry.missing:,} ({phrasing.percent(entry.missing / rows)})" if entry.missing else "None"
-    return column.label, ROLES[column.role], values, missing, column.note
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Component:
-    return html.Table(
-        [
-            html.Thead(html.Tr([html.Th(title, scope="col") for title in header])),
-            html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows]),
-        ],
-        className="plain-table",
-    )
+    return column.label, USES[use_of(column)], values, missing, column.note
 
 
 PAGE = Page(path="/data", title="Data", group="Set up", icon="table", layout=layout, needs_model=False)

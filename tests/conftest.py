@@ -9,7 +9,7 @@ from hypothesis import settings
 from app.cli import main
 from core.analysis.risks import train
 from core.data.columns import Role
-from core.demo.studies import add_examples
+from core.demo.studies import train_examples
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from tests.support import quiet, simulated_patients, table_of
@@ -38,7 +38,7 @@ def reference():
 @pytest.fixture(scope="session")
 def demo(_own_folders):
     scope = Scope(Workspace(Path(os.environ["RISKMAP_DEMO_WORKSPACE"]), create=True))
-    add_examples(scope, quiet)
+    train_examples(scope, quiet)
     return scope
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.data.choices import Choices
-from core.data.importing import build_table
-from core.data.reading import read_sheet
+from core.importing.choices import Choices
+from core.importing.drafting import Draft
+from core.reading.files import read_sheet
+from core.reading.options import Reading
 
 RISKMAP = str(Path(sys.executable).with_name("riskmap"))
 TESTS = {"<=": operator.le, ">": operator.gt, "=": operator.eq}
@@ -46,14 +47,44 @@ def simulated_patients(n, seed=0):
     )
 
 
-def table_of(source, **choices):
-    """Import a frame, a text or bytes as the CSV file that it would be."""
+def sheet_of(source, **reading):
+    """Read a path; or a frame, a text or bytes as the CSV file that it would be."""
+    if isinstance(source, Path):
+        return read_sheet(source, Reading(**reading))
     if isinstance(source, pd.DataFrame):
         source = source.to_csv(index=False)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         path.write_bytes(source.encode() if isinstance(source, str) else source)
-        return build_table(read_sheet(path), Choices(**choices))
+        return read_sheet(path, Reading(**reading))
+
+
+def draft_of(source, roles=(), **options):
+    """`options` are fields of `Reading` and of `Choices`."""
+    reading = {name: options.pop(name) for name in Reading.model_fields if name in options}
+    choices = Choices(**options)
+    for name, role in roles:
+        choices = choices.with_column(name, role=role)
+    return Draft(sheet_of(source, **reading), choices)
+
+
+def table_of(source, **options):
+    return draft_of(source, **options).table()
+
+
+def write_workbook(path, sheets, title=""):
+    """A sheet is a frame, or a text that stands alone in it."""
+    with pd.ExcelWriter(path.with_suffix(".xlsx"), engine="xlsxwriter") as writer:
+        for name, content in sheets.items():
+            if isinstance(content, str):
+                writer.book.add_worksheet(name).write(0, 0, content)
+            else:
+                content.to_excel(
+                    writer, sheet_name=name, index=False, startrow=2 * bool(title), startcol=bool(title)
+                )
+                if title:
+                    writer.sheets[name].write(0, 0, title)
+    path.with_suffix(".xlsx").rename(path)
 
 
 def read_csv(path):

@@ -5,8 +5,10 @@ import sys
 
 import typer
 
-from app.cli import analysis, serving, studies
+from app.cli import analysis, cohorts, importing, serving, studies
+from app.cli.files import explained
 from app.cli.options import WorkspaceOption
+from app.cli.output import note
 from core.errors import UserError
 
 cli = typer.Typer(
@@ -19,8 +21,15 @@ cli = typer.Typer(
 )
 cli.command()(serving.demo)
 cli.command()(serving.serve)
-cli.command("import")(studies.import_file)
+cli.command("import")(importing.import_file)
 cli.command()(studies.examples)
+cli.command()(studies.studies)
+cli.command()(studies.rename)
+cli.command()(studies.export)
+cli.command()(studies.delete)
+cli.command()(cohorts.cohort)
+cli.command()(cohorts.partitions)
+cli.command()(cohorts.compare)
 cli.command()(analysis.train)
 cli.command()(analysis.score)
 cli.command("map")(analysis.draw_map)
@@ -41,5 +50,5 @@ def main() -> None:
     try:
         cli()
     except UserError as error:
-        typer.echo(f"Error: {error}", err=True)
+        note(f"Error: {explained(error)}")
         sys.exit(1)

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from app.cli import files
 from app.cli.options import (
-    DecimalOption,
+    CohortOption,
     JsonOption,
     StudyArgument,
     WhereOption,
@@ -28,6 +29,7 @@ class Method(StrEnum):
 def train(
     name: StudyArgument,
     where: WhereOption = None,
+    cohort_name: CohortOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -38,7 +40,7 @@ def train(
     from core.analysis import risks
     from core.analysis.validation import model_performance
 
-    study, cohort = open_cohort(workspace, name, where)
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
     model = risks.train(study, progress)
     found = model_performance(study, cohort)
     lines = [
@@ -61,25 +63,40 @@ def score(
     accept_shift: Annotated[
         bool, typer.Option("--accept-shift", help="Score the file although it is unlike the study.")
     ] = False,
-    decimal: DecimalOption = None,
+    sheet: files.SheetOption = None,
+    header_row: files.HeaderOption = None,
+    decimal: files.DecimalOption = None,
+    day_first: files.DayFirstOption = None,
+    skip_faulty: files.SkipOption = False,
+    join: files.JoinOption = None,
+    join_on: files.JoinOnOption = None,
+    join_sheet: files.JoinSheetOption = None,
     where: WhereOption = None,
+    cohort_name: CohortOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write each person's risk."""
     from core.analysis import risks
-    from core.analysis.scoring import score_file, score_study
-    from core.data.exporting import write_csv
+    from core.analysis.scoring import score_sheet, score_study
+    from core.data.columns import Role
+    from core.data.exporting import write_table
+    from core.reading.files import read_sheet
 
-    if file is not None and out.resolve() == file.resolve():
+    if out.resolve() in [path.resolve() for path in (file, *(join or ())) if path]:
         raise UserError(f"Writing to '{out}' would destroy the file being scored. Choose another --out.")
-    study, cohort = open_cohort(workspace, name, where)
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
     risks.train(study, progress)
     if file is None:
         scores = score_study(study, cohort)
     else:
-        scores = score_file(study, file, cohort, accept_shift=accept_shift, decimal=decimal)
-    write_csv(scores.table, out)
+        reading = files.reading_of(sheet, header_row, decimal, day_first, skip_faulty)
+        person = study.schema.name_of(Role.ID)
+        table = files.joined(read_sheet(file, reading), person, join or (), reading, join_on, join_sheet)
+        for remark in table.notes:
+            note(remark)
+        scores = score_sheet(study, table, cohort, accept_shift=accept_shift)
+    write_table(scores.table, out)
 
     for column, count in scores.unseen.items():
         note(f"'{column}': {phrasing.counted(count, 'value')} that the study never held, scored as missing.")
@@ -107,6 +124,7 @@ def draw_map(
     ] = "pca",
     out: Annotated[Path | None, typer.Option(help="A CSV file for each person's place.")] = None,
     where: WhereOption = None,
+    cohort_name: CohortOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -114,14 +132,14 @@ def draw_map(
     from core.analysis.plane import places, plane
     from core.analysis.selection import members
     from core.analysis.validation import map_validation
-    from core.data.exporting import write_csv
+    from core.data.exporting import write_table
     from core.projections.anchors import anchors_of
 
-    study, cohort = open_cohort(workspace, name, where)
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
     flat = plane(study, projection)
     checked = map_validation(study, cohort, projection)
     if out is not None:
-        write_csv(places(study, projection)[members(study, cohort)], out)
+        write_table(places(study, projection)[members(study, cohort)], out)
     anchors = sorted(anchors_of(flat.fitted), key=lambda anchor: -anchor.strength)
     report(
         {
@@ -155,6 +173,7 @@ def threshold(
     ] = None,
     capacity: Annotated[int | None, typer.Option(min=0, help="Call at most this many people.")] = None,
     where: WhereOption = None,
+    cohort_name: CohortOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -164,7 +183,7 @@ def threshold(
 
     if sum(choice is not None for choice in (at, sensitivity, capacity)) > 1:
         raise UserError("Give only one of --at, --sensitivity and --capacity.")
-    study, cohort = open_cohort(workspace, name, where)
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
     risks.train(study, progress)
     counts = threshold_choice(study, cohort, at=at, sensitivity=sensitivity, capacity=capacity)
     report(
@@ -212,6 +231,7 @@ def rules(
         bool, typer.Option("--all-rows", help="Search everyone and list every rule, unconfirmed.")
     ] = False,
     where: WhereOption = None,
+    cohort_name: CohortOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -227,7 +247,7 @@ def rules(
         "max_length": max_length,
     }
     settings = Settings.model_validate({key: value for key, value in given.items() if value is not None})
-    study, cohort = open_cohort(workspace, name, where)
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
     found = (all_rules if all_rows else confirmed_rules)(study, cohort, settings)
     measures = (
         "covered",

@@ -1,7 +1,6 @@
 """The options that commands share, and the study and cohort that they name."""
 
 import math
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,12 +10,6 @@ if TYPE_CHECKING:
     from core.data.cohort import Cohort
     from core.workspace.scope import Scope
     from core.workspace.study import Study
-
-
-class Mark(StrEnum):
-    POINT = "."
-    COMMA = ","
-
 
 StudyArgument = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 WorkspaceOption = Annotated[
@@ -28,9 +21,7 @@ WhereOption = Annotated[
     list[str] | None,
     typer.Option("--where", help="Only people who meet this, as in 'age >= 40'. Repeatable."),
 ]
-DecimalOption = Annotated[
-    Mark | None, typer.Option(help="The decimal mark, where the file does not settle it.")
-]
+CohortOption = Annotated[str | None, typer.Option("--cohort", help="Only the people of this named cohort.")]
 
 
 def share(value: float | None) -> float | None:
@@ -59,9 +50,16 @@ def open_scope(workspace: Path | None, *, create: bool = False) -> "Scope":
     return Scope(Workspace(workspace_folder(workspace), create=create))
 
 
-def open_cohort(workspace: Path | None, name: str, where: list[str] | None) -> tuple["Study", "Cohort"]:
-    from core.data.cohort import EVERYONE
-    from core.data.conditions import parse_condition
-
+def open_cohort(
+    workspace: Path | None, name: str, where: list[str] | None, cohort_name: str | None
+) -> tuple["Study", "Cohort"]:
     study = open_scope(workspace).study(name)
-    return study, EVERYONE.narrowed(parse_condition(text, study.schema.columns) for text in where or ())
+    return study, cohort_of(study, where, cohort_name)
+
+
+def cohort_of(study: "Study", where: list[str] | None, name: str | None) -> "Cohort":
+    from core.data.cohort import EVERYONE
+    from core.data.parsing import parse_criterion
+
+    start = EVERYONE if name is None else study.named_cohort(name)
+    return start.narrowed(parse_criterion(text, study.schema.columns) for text in where or ())

@@ -20,7 +20,7 @@ PortOption = Annotated[int, typer.Option(min=0, max=65_535, help="The port; 0 ta
 
 
 def demo(host: HostOption = DEFAULT_HOST, port: PortOption = DEFAULT_PORT) -> None:
-    """Serve the bundled NHANES studies. Your own workspace is never opened."""
+    """Serve the bundled studies. Your own workspace is never opened."""
     from app.factory import create_demo
     from app.security import is_loopback
 
@@ -58,4 +58,10 @@ def _listen(application: "Flask", host: str, port: int) -> None:
         ) from error
     shown = f"[{host}]" if ":" in host else host
     note(f"Riskmap is at http://{shown}:{listener.getsockname()[1]}/ (Ctrl+C stops it)")
-    run(application, sockets=[listener], threads=THREADS, ident="Riskmap")
+    run(
+        application,
+        sockets=[listener],
+        threads=THREADS,
+        ident="Riskmap",
+        max_request_body_size=application.config["MAX_CONTENT_LENGTH"],
+    )

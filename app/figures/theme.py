@@ -1,11 +1,13 @@
 """The one Plotly template, and the one scale that means risk."""
 
 import html
+from collections.abc import Collection, Sequence
+from itertools import cycle
 from typing import Any
 
 Figure = dict[str, Any]
 
-# The same colours are variables in assets/theme.css.
+# The same colours are variables in assets/base.css.
 INK = "#1b2733"
 LINE = "#c5ced8"
 BRAND = "#0f6674"
@@ -26,6 +28,19 @@ TEMPLATE = {
         "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": LINE, "font": {"family": FONT, "color": INK}},
     }
 }
+
+
+CLEAR_COLOURS = ("#6fb0ba", "#0f6674", "#a9d3d9", "#3d8c98")
+UNKNOWN_COLOUR = "#c5ced8"
+
+
+def class_colours(levels: Sequence[str], positive: Collection[str]) -> list[str]:
+    """Cases take the colours of risk, and the rest cool ones."""
+    cases, others = (
+        cycle(RISK_COLOURS[1::2] + RISK_COLOURS[::2] if len(positive) > 1 else RISK_COLOURS[3:4]),
+        cycle(CLEAR_COLOURS),
+    )
+    return [next(cases if level in positive else others) for level in levels]
 
 
 def blank_figure() -> Figure:

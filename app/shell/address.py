@@ -1,6 +1,9 @@
 """The query string, which carries the study and the cohort's key and never a patient's id."""
 
 from urllib.parse import parse_qsl, urlencode
+from uuid import uuid4
+
+from dash import set_props
 
 URL = "url"
 REOPEN = "reopen"
@@ -11,6 +14,15 @@ def query(study: str, cohort: str | None = None) -> str:
     return "?" + urlencode({"study": study} | ({"cohort": cohort} if cohort else {}))
 
 
-def read_query(search: str | None) -> tuple[str | None, str | None]:
-    given = dict(parse_qsl((search or "").removeprefix("?")))
-    return given.get("study"), given.get("cohort")
+def read_query(search: str | None) -> dict[str, str]:
+    return dict(parse_qsl((search or "").removeprefix("?")))
+
+
+def go_to(path: str, search: str = "") -> None:
+    """From within any callback."""
+    # The location component ignores an empty query.
+    set_props(URL, {"pathname": path, "search": search or "?"})
+
+
+def reopen() -> None:
+    set_props(REOPEN, {"data": uuid4().hex})

@@ -1,39 +1,60 @@
-"""The cohort as removable chips, with its size and undo."""
+"""The cohort as removable chips, with its size, its name, undo and redo."""
 
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
+import dash_bootstrap_components as dbc
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from app.cache import cached
-from app.components import aria, icon
-from app.context import COHORT, SHOWN, Shown, shown_study
+from app.components import aria, icon, icon_button
+from app.condition_dialog import ConditionDialog
+from app.context import COHORT, SHOWN, Shown, clicked, shown_study
 from app.shell.address import query
 from core import phrasing
-from core.analysis.selection import Census, census
-from core.data.cohort import EVERYONE, Cohort
+from core.analysis.selection import Census, census, steps
+from core.data.cohort import Cohort
+from core.data.conditions import Criterion
 from core.workspace.study import Study
 
-CHIPS, CHIP, SIZE, ADD, UNDO = "cohort-chips", "cohort-chip", "cohort-size", "cohort-add", "cohort-undo"
-MOVE, TRAIL, REMOVAL = "cohort-move", "cohort-trail", "cohort-removal"
-MAP_NAMES = {"pca": "PC1 × PC2", "lda": "PC1 × LD"}
+CHIPS, SIZE, NAMED, UNDO, REDO = (f"cohort-{part}" for part in ("chips", "size", "named", "undo", "redo"))
+MOVE, TRAIL, REMOVE, CHOOSE = (f"cohort-{part}" for part in ("move", "trail", "remove", "choose"))
+RENAMED = "cohort-renamed"
+"""The id of a store that changes when a cohort gains or loses a name."""
+
+
+def _narrow(criterion: Criterion, shown: Shown | None, key: str | None) -> None:
+    study = shown_study(shown)
+    move_to(study, study.cohort(key).narrowed([criterion]))
+
+
+FILTER = ConditionDialog(
+    name="filter",
+    title="Add a filter",
+    lead="Keep people whose",
+    context=(State(SHOWN, "data"), State(COHORT, "data")),
+    columns=lambda shown, _key: shown_study(shown).schema.filterable,
+    cells=lambda name, shown, _key: shown_study(shown).people.frame[str(name)],
+    apply=_narrow,
+)
 
 
 def layout() -> list[Component]:
     return [
         dcc.Store(id=MOVE),
-        dcc.Store(id=REMOVAL),
-        dcc.Store(id=TRAIL, data=[], storage_type="session"),
+        dcc.Store(id=RENAMED),
+        dcc.Store(id=TRAIL, data={"back": [], "forward": []}, storage_type="session"),
         html.Div(
-            [
-                html.Span(id=CHIPS, className="chips"),
-                html.Button([icon("funnel"), "Add filter"], id=ADD, className="btn btn-quiet"),
-            ],
+            [html.Span(id=CHIPS, className="chips"), FILTER.opener("Add filter", "bar"), html.Span(id=NAMED)],
             className="cohort",
         ),
         html.Span(id=SIZE, className="cohort-size", role="status"),
-        html.Button(
-            [icon("arrow-counterclockwise"), "Undo"], id=UNDO, className="btn btn-quiet", disabled=True
+        html.Div(
+            [
+                icon_button("arrow-counterclockwise", "Undo", UNDO, disabled=True),
+                icon_button("arrow-clockwise", "Redo", REDO, disabled=True),
+            ],
+            className="tools",
         ),
     ]
 
@@ -44,77 +65,92 @@ def move_to(study: Study, cohort: Cohort) -> None:
 
 
 def register(dash: Dash) -> None:
+    FILTER.register(dash)
+    for name, trigger in (
+        ("move", Input(MOVE, "data")),
+        ("undo", Input(UNDO, "n_clicks")),
+        ("redo", Input(REDO, "n_clicks")),
+    ):
+        dash.clientside_callback(
+            ClientsideFunction("cohort", name), trigger, State(TRAIL, "data"), prevent_initial_call=True
+        )
     dash.clientside_callback(
-        ClientsideFunction("cohort", "move"),
-        Input(MOVE, "data"),
-        State(TRAIL, "data"),
-        prevent_initial_call=True,
-    )
-    dash.clientside_callback(
-        ClientsideFunction("cohort", "undo"),
-        Input(UNDO, "n_clicks"),
-        State(TRAIL, "data"),
-        prevent_initial_call=True,
-    )
-    dash.clientside_callback(
-        ClientsideFunction("cohort", "nothingToUndo"),
+        ClientsideFunction("cohort", "deadEnds"),
         Output(UNDO, "disabled"),
+        Output(REDO, "disabled"),
         Input(TRAIL, "data"),
         Input(COHORT, "data"),
         Input(SHOWN, "data"),
     )
-    dash.clientside_callback(
-        ClientsideFunction("cohort", "remove"),
-        Input({"type": CHIP, "part": ALL}, "n_clicks"),
-        prevent_initial_call=True,
-    )
 
     @dash.callback(
-        Output(CHIPS, "children"), Output(SIZE, "children"), Input(SHOWN, "data"), Input(COHORT, "data")
+        Output(CHIPS, "children"),
+        Output(SIZE, "children"),
+        Output(NAMED, "children"),
+        Input(SHOWN, "data"),
+        Input(COHORT, "data"),
+        Input(RENAMED, "data"),
     )
-    def show(shown: Shown | None, key: str | None) -> tuple[list[Component], list[Any]]:
+    def show(shown: Shown | None, key: str | None, _renamed: object) -> tuple[Any, ...]:
         study = shown_study(shown)
         cohort = study.cohort(key)
-        chips = [_chip(part, text) for part, (text, _) in enumerate(_parts(study, cohort))]
-        return chips or [html.Span("Everyone", className="chip chip-plain")], _size(
-            cached(census, study, cohort)
+        chips = [_chip(number, step.text) for number, step in enumerate(steps(study, cohort))]
+        return (
+            chips or [html.Span("Everyone", className="chip chip-plain")],
+            _size(cached(census, study, cohort)),
+            _named(study, key),
         )
 
     @dash.callback(
-        Input(REMOVAL, "data"), State(SHOWN, "data"), State(COHORT, "data"), prevent_initial_call=True
+        Input({"type": REMOVE, "step": MATCH, "place": MATCH}, "n_clicks"),
+        State(SHOWN, "data"),
+        State(COHORT, "data"),
+        prevent_initial_call=True,
     )
-    def remove(removal: dict[str, int], shown: Shown | None, key: str | None) -> None:
+    def remove(_clicks: int, shown: Shown | None, key: str | None) -> None:
+        study, number = shown_study(shown), clicked()["step"]
+        cohort = study.cohort(key)
+        for step in steps(study, cohort)[number : number + 1]:
+            move_to(study, cohort.without(step.part))
+
+    @dash.callback(
+        Input({"type": CHOOSE, "key": MATCH, "place": MATCH}, "n_clicks"),
+        State(SHOWN, "data"),
+        prevent_initial_call=True,
+    )
+    def choose(_clicks: int, shown: Shown | None) -> None:
         study = shown_study(shown)
-        parts = _parts(study, study.cohort(key))
-        if removal["part"] < len(parts):
-            move_to(study, parts[removal["part"]][1])
+        move_to(study, study.cohort(clicked()["key"]))
 
 
-def _parts(study: Study, cohort: Cohort) -> list[tuple[str, Cohort]]:
-    """Each part of the cohort in words, with the cohort that is left without it."""
-    parts = [
-        (
-            condition.describe(study.schema.columns),
-            cohort.model_copy(update={"conditions": tuple(c for c in cohort.conditions if c != condition)}),
-        )
-        for condition in cohort.conditions
+def remover(step: int, place: str) -> dict[str, Any]:
+    """The id of a button that takes a step out of the cohort."""
+    return {"type": REMOVE, "step": step, "place": place}
+
+
+def chooser(key: str, place: str) -> dict[str, Any]:
+    """The id of a button that makes a stored cohort the cohort."""
+    return {"type": CHOOSE, "key": key, "place": place}
+
+
+def _named(study: Study, key: str | None) -> Component | None:
+    named = study.named_cohorts()
+    items = [
+        dbc.DropdownMenuItem(name, id=chooser(stored, f"bar-{slot}"), active=stored == key)
+        for slot, (name, stored) in enumerate(named.items())
     ]
-    others = {
-        "region": cohort.region and f"Lasso on {MAP_NAMES[cohort.region.projection]}",
-        "included": cohort.included and f"Plus {phrasing.people(len(cohort.included))}",
-        "excluded": cohort.excluded and f"Less {phrasing.people(len(cohort.excluded))}",
-    }
-    return parts + [
-        (text, cohort.model_copy(update={field: getattr(EVERYONE, field)}))
-        for field, text in others.items()
-        if text
-    ]
+    if not items:
+        return None
+    menu: Component = dbc.DropdownMenu(
+        items, label="Named", color="link", toggle_class_name="btn-quiet", class_name="named-menu"
+    )
+    return menu
 
 
-def _chip(part: int, text: str) -> Component:
+def _chip(step: int, text: str) -> Component:
     return html.Button(
         [html.Span(text), icon("x-lg")],
-        id={"type": CHIP, "part": part},
+        id=remover(step, "bar"),
         className="chip",
         title=text,
         **aria(label=f"Remove: {text}"),
@@ -128,6 +164,7 @@ def _size(counted: Census) -> list[Any]:
     share = phrasing.percent(counted.cases / counted.labelled)
     return [
         size,
-        f" · {phrasing.counted(counted.cases, 'case')} among {counted.labelled:,} "
-        f"with a known outcome ({share})",
+        f" · {phrasing.counted(counted.cases, 'case')} among {counted.labelled:,} ",
+        html.Span("with a known outcome", className="wordy"),
+        f" ({share})",
     ]

@@ -5,12 +5,13 @@ from dash.development.base_component import Component
 
 from app.components import aria, state
 from app.context import COHORT, SHOWN
-from app.shell import address, cohort_bar, filter_dialog, notices, router
+from app.shell import address, cohort_bar, notices, router
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">{%css%}</head>
-<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+<body>{%app_entry%}<input type="file" id="upload-file" hidden>
+<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
 </html>"""
 
 
@@ -35,7 +36,7 @@ def shell() -> Component:
             dcc.Store(id=address.REOPEN),
             sidebar,
             html.Div([top, notices.layout(), page], className="stage"),
-            filter_dialog.layout(),
+            cohort_bar.FILTER.layout(),
         ],
         className="shell",
     )

@@ -6,6 +6,7 @@ Dash Pages lays a page out again whenever the query changes, which would reset i
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
+from uuid import uuid4
 
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
@@ -13,7 +14,7 @@ from dash.development.base_component import Component
 
 from app.components import icon, state
 from app.context import COHORT, SHOWN, Shown, services
-from app.page import Page
+from app.page import Entry, Page, WorkspacePage
 from app.shell import notices, training
 from app.shell.address import REOPEN, URL, query, read_query
 from core.errors import UserError
@@ -23,7 +24,9 @@ from core.workspace.study import Study
 CONTENT, NAVIGATION, STUDY_MENU, TOP_BAR = "content", "navigation", "study-menu", "top-bar"
 
 
-def register(dash: Dash, pages: Sequence[Page]) -> None:
+def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: WorkspacePage) -> None:
+    """`welcome` stands in for the pages of a study while there is none."""
+
     @dash.callback(
         output={
             "shown": Output(SHOWN, "data"),
@@ -39,8 +42,10 @@ def register(dash: Dash, pages: Sequence[Page]) -> None:
     def route(path: str, search: str | None, _reopen: object, before: Shown | None) -> dict[str, Any]:
         scope = services().scope
         page = next((page for page in pages if page.path == path), pages[0])
-        name, key = read_query(search)
-        records = scope.studies()
+        given, records = read_query(search), scope.studies()
+        name, key = given.get("study"), given.get("cohort")
+        if not records and isinstance(page, Page):
+            page = welcome
         closed = {
             "shown": None,
             "cohort": None,
@@ -48,8 +53,13 @@ def register(dash: Dash, pages: Sequence[Page]) -> None:
             "menu": None,
             "no_bar": True,
         }
-        if not records:
-            return closed | {"content": _no_studies()}
+        if isinstance(page, WorkspacePage):
+            notices.hide()
+            back = query(name, key) if name and scope.has(name) else ""
+            return closed | {
+                "content": _framed(page, page.layout(scope, given), uuid4().hex),
+                "navigation": _navigation(pages, page, back),
+            }
         name = name or records[0].name
         stays = (
             before is not None
@@ -80,14 +90,15 @@ def register(dash: Dash, pages: Sequence[Page]) -> None:
 
 def _content(page: Page, study: Study) -> list[Component]:
     body = training.layout() if page.needs_model and study.model is None else page.layout(study)
+    return _framed(page, body, study.key(page.path, study.model_key))
+
+
+def _framed(page: Entry, body: Component, key: str) -> list[Component]:
     # The key makes React start afresh, so that nothing of one study lingers on the page of another.
-    return [
-        html.H1(page.title, className="visually-hidden"),
-        html.Div(body, key=study.key(page.path, study.model_key)),
-    ]
+    return [html.H1(page.title, className="visually-hidden"), html.Div(body, key=key)]
 
 
-def _navigation(pages: Sequence[Page], current: Page, search: str) -> list[Component]:
+def _navigation(pages: Sequence[Entry], current: Entry, search: str) -> list[Component]:
     entries: list[Component] = []
     for group, members in groupby(pages, lambda page: page.group):
         entries.append(html.P(group, className="nav-group"))
@@ -111,13 +122,3 @@ def _study_menu(records: Sequence[StudyRecord], study: Study, page: Page) -> Com
         items, label=study.record.title, color="light", class_name="study-menu"
     )
     return menu
-
-
-def _no_studies() -> Component:
-    return state(
-        "folder2-open",
-        "This workspace has no study yet",
-        html.P("Add a table of patients from a terminal, then reload this page."),
-        html.Pre("riskmap import patients.csv --study diabetes --outcome diabetes"),
-        html.P(["Or try the public NHANES data with ", html.Code("riskmap examples"), "."]),
-    )

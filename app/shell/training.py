@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
+from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
 from app.components import icon
 from app.context import SHOWN, Shown, services, shown_study
-from app.shell.address import REOPEN
+from app.shell.address import reopen
 from core.analysis.risks import TRAIN
 from core.workspace import jobs
 
@@ -54,7 +54,7 @@ def register(dash: Dash) -> None:
         study, supervisor = shown_study(shown), services().supervisor
         job = supervisor.status(study, TRAIN)
         if study.model is not None:
-            set_props(REOPEN, {"data": study.model_key})
+            reopen()
             return WORKING, "Opening", "1", False, True, True, True
         if job is None or ctx.triggered_id == RETRY:
             supervisor.submit(study, TRAIN)

@@ -41,9 +41,11 @@ def train(study: Study, progress: Progress) -> ModelRecord:
             model.save(folder)
             np.save(folder / RISKS_FILE, model.row_risks(study.rows))
             progress(1, "Saving")
-            study.workspace.publish(folder, study.path(_folder_name(record)))
-        with study.workspace.write() as session:
-            session.add(record)
+            with study.workspace.write() as session:
+                if not study.exists:
+                    raise UserError(f"'{study.record.name}' was deleted while its model was being trained.")
+                study.workspace.publish(folder, study.path(_folder_name(record)))
+                session.add(record)
     return record
 
 

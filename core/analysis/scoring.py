@@ -1,20 +1,18 @@
 """Risks as a table, for a study's own rows or for a new file."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.risks import active_model, saved_risks
-from core.analysis.selection import member_rows
+from core.analysis.selection import member_rows, select
 from core.base import Floats
 from core.data.cohort import EVERYONE, Cohort
-from core.data.conditions import all_of
-from core.data.conforming import conform, shifts
-from core.data.reading import read_sheet
 from core.data.table import Table
 from core.errors import UserError
+from core.importing.conforming import conform, shifts
+from core.reading.sheet import Sheet
 from core.workspace.study import Study
 
 
@@ -34,19 +32,17 @@ def score_study(study: Study, cohort: Cohort) -> Scores:
     return Scores(_table(rows, saved_risks(study, rows))[chosen], {}, recognised)
 
 
-def score_file(
-    study: Study, path: Path, cohort: Cohort, *, accept_shift: bool, decimal: str | None
-) -> Scores:
+def score_sheet(study: Study, sheet: Sheet, cohort: Cohort, *, accept_shift: bool) -> Scores:
     """Anyone the model trained on is recognised, and scored by the fold that left them out."""
-    wanted = [condition.column for condition in cohort.conditions]
-    new = conform(read_sheet(path), study.schema, also=wanted, decimal=decimal)
+    wanted = [name for condition in cohort.conditions for name in condition.columns]
+    new = conform(sheet, study.schema, also=wanted)
     rows = new.table
     if not accept_shift and (found := shifts(rows, study.whole.rows)):
         raise UserError(
             f"The file does not look like the study: {'; '.join(found)}. "
             "Check the units and spellings or, if they are right, add --accept-shift."
         )
-    chosen = all_of(cohort.conditions, rows.frame)[rows.latest]
+    chosen = select(study, cohort, rows)[rows.latest]
     model = active_model(study)
     recognised = int((model.fold_of(rows.keys)[chosen] >= 0).sum())
     return Scores(_table(rows, model.row_risks(rows))[chosen], new.unseen, recognised)

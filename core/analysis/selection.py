@@ -1,11 +1,19 @@
-"""Who is in a cohort."""
+"""Who is in a cohort, and how each of its steps changes that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from core.base import Frozen, Mask
-from core.data.cohort import Cohort
-from core.data.conditions import all_of
+from core.data.cohort import MAP_NAMES, Cohort, IdUse, Part, Region
+from core.data.conditions import Criterion
+from core.data.table import Table
+from core.errors import UserError
+from core.phrasing import counted
 from core.workspace.study import Study
+
+ID_WORDS: dict[IdUse, str] = {"only": "Only", "included": "Plus", "excluded": "Less"}
 
 
 class Census(Frozen):
@@ -13,22 +21,64 @@ class Census(Frozen):
     labelled: int
     cases: int
 
+    @classmethod
+    def of(cls, people: Table, chosen: Mask) -> "Census":
+        return cls(
+            people=int(np.count_nonzero(chosen)),
+            labelled=int(np.count_nonzero(chosen & people.labelled)),
+            cases=int(np.count_nonzero(chosen & people.case)),
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    part: Criterion | Part
+    """What `Cohort.without` takes to remove it."""
+
+
+class Stage(Frozen):
+    text: str
+    removed: int
+    """Negative where it adds people."""
+    left: Census
+    """Who is in the cohort after this step."""
+
+
+class Flow(Frozen):
+    everyone: Census
+    stages: tuple[Stage, ...]
+
+    @property
+    def end(self) -> Census:
+        return self.stages[-1].left if self.stages else self.everyone
+
+
+def steps(study: Study, cohort: Cohort) -> list[Step]:
+    """In the order in which they apply."""
+    found = [Step(condition.describe(study.schema.columns), condition) for condition in cohort.conditions]
+    if cohort.region:
+        found.append(Step(f"Lasso on {MAP_NAMES[cohort.region.projection]}", "region"))
+    lists = ((use, getattr(cohort, use)) for use in ID_WORDS)
+    return found + [
+        Step(f"{ID_WORDS[use]} {counted(len(ids), 'listed id')}", use) for use, ids in lists if ids
+    ]
+
+
+def describe(study: Study, cohort: Cohort) -> str:
+    return "; ".join(step.text for step in steps(study, cohort)) or "Everyone"
+
+
+def select(study: Study, cohort: Cohort, rows: Table) -> Mask:
+    chosen = np.ones(len(rows), dtype=bool)
+    for _, after in _walk(study, cohort, rows):
+        chosen = after
+    return chosen
+
 
 def members(study: Study, cohort: Cohort) -> Mask:
     """Over `study.people`, exactly, however few of them are drawn."""
-    people = study.people
-    mask = all_of(study.checked(cohort).conditions, people.frame)
-    if cohort.region is not None:
-        # Imported here so that a command with no lasso does not wait for scikit-learn and numba.
-        from core.analysis.plane import plane
-        from core.projections.geometry import inside
-
-        mask &= inside(plane(study, cohort.region.projection).drawn, np.array(cohort.region.corners))
-    if cohort.included:
-        mask |= people.ids.isin(cohort.included).to_numpy()
-    if cohort.excluded:
-        mask &= ~people.ids.isin(cohort.excluded).to_numpy()
-    return mask
+    return select(study, cohort, study.people)
 
 
 def member_rows(study: Study, cohort: Cohort) -> Mask:
@@ -38,9 +88,40 @@ def member_rows(study: Study, cohort: Cohort) -> Mask:
 
 
 def census(study: Study, cohort: Cohort) -> Census:
-    chosen, people = members(study, cohort), study.people
-    return Census(
-        people=int(np.count_nonzero(chosen)),
-        labelled=int(np.count_nonzero(chosen & people.labelled)),
-        cases=int(np.count_nonzero(chosen & people.case)),
-    )
+    return Census.of(study.people, members(study, cohort))
+
+
+def flow(study: Study, cohort: Cohort) -> Flow:
+    people = study.people
+    everyone = before = Census.of(people, np.ones(len(people), dtype=bool))
+    stages = []
+    for step, chosen in _walk(study, cohort, people):
+        left = Census.of(people, chosen)
+        stages.append(Stage(text=step.text, removed=before.people - left.people, left=left))
+        before = left
+    return Flow(everyone=everyone, stages=tuple(stages))
+
+
+def _walk(study: Study, cohort: Cohort, rows: Table) -> Iterator[tuple[Step, Mask]]:
+    cohort, chosen = study.checked(cohort), np.ones(len(rows), dtype=bool)
+    for step in steps(study, cohort):
+        if not isinstance(step.part, str):
+            chosen = chosen & step.part.mask(rows.frame)
+        elif step.part == "region" and cohort.region:
+            chosen = chosen & _in_region(study, cohort.region, rows)
+        else:
+            listed = rows.listed(getattr(cohort, step.part))
+            chosen = (
+                chosen | listed if step.part == "included" else chosen & (listed == (step.part == "only"))
+            )
+        yield step, chosen
+
+
+def _in_region(study: Study, region: Region, rows: Table) -> Mask:
+    if rows is not study.people:
+        raise UserError("A lasso selects among the study's own people, so it cannot be used on a new file.")
+    # Imported here so that a command with no lasso does not wait for scikit-learn and numba.
+    from core.analysis.plane import plane
+    from core.projections.geometry import inside
+
+    return inside(plane(study, region.projection).drawn, np.array(region.corners))

@@ -1,1 +1,1 @@
-"""Tables of people: reading them, describing them and selecting from them."""
+"""Tables of people: describing them, selecting from them and writing them out."""

@@ -2,7 +2,9 @@
 
 import unicodedata
 from collections.abc import Sequence
+from datetime import date
 from enum import StrEnum
+from typing import Literal
 
 from core import phrasing
 from core.base import Frozen
@@ -20,10 +22,40 @@ class Role(StrEnum):
     ID = "id"
     OUTCOME = "outcome"
     PREDICTOR = "predictor"
+    GROUP = "group"
     PRACTICE = "practice"
     INDEX_DATE = "index_date"
     CONTACT = "contact"
+    SCORE = "score"
     IGNORED = "ignored"
+
+
+class Cleaning(Frozen):
+    """What is done to a column's values on the way in, in every later file too."""
+
+    blanks: tuple[str, ...] = ()
+    """Values that mean missing."""
+    low: float | None = None
+    high: float | None = None
+    """Numbers beyond these become missing."""
+    unit: str = ""
+    """Where cells state their unit, the one to convert to."""
+
+
+class Formula(Frozen):
+    """How a column is worked out from others."""
+
+    op: Literal["ratio", "difference", "bmi", "age"]
+    first: str
+    second: str | None = None
+    constant: float | None = None
+    """Stands in for `second`. For a BMI, it is what turns the two columns' units into kg/m²."""
+    on: date | None = None
+    """The day of an age, where no column gives it."""
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.first,) if self.second is None else (self.first, self.second)
 
 
 class Column(Frozen):
@@ -35,6 +67,10 @@ class Column(Frozen):
     levels: tuple[str, ...] = ()
     """A category's values; a stored cell is a position in this list."""
     ordered: bool = False
+    group: bool = False
+    """Whether results are to be checked for fairness by this column. A predictor can be a group too."""
+    cleaning: Cleaning = Cleaning()
+    formula: Formula | None = None
     note: str = ""
     """Why the column is left out, or what was done to its values."""
 
@@ -46,10 +82,13 @@ class Column(Frozen):
         return f"{phrasing.number(value)}{gap}{self.unit}"
 
     def level(self, text: str) -> str:
-        """The level that `text` spells, whatever its case and spacing."""
+        """The level that `text` spells, whatever its case and spacing. `B` will do for `B (over 10)`."""
         for level in self.levels:
             if fold(level) == fold(text):
                 return level
+        short = [level for level in self.levels if fold(level.partition(" (")[0]) == fold(text)]
+        if len(short) == 1:
+            return short[0]
         raise UserError(f"'{self.name}' has no value '{text}'. Its values are {listing(self.levels)}.")
 
 

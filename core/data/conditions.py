@@ -2,20 +2,27 @@
 
 import math
 import operator
-import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import date
-from typing import Any, Literal, cast
+from functools import reduce
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from core.base import Frozen, Mask
 from core.data.columns import Column, Kind, find_column
 from core.errors import UserError
+from core.phrasing import number
 
-Op = Literal["<", "<=", ">", ">=", "=", "!=", "in", "missing", "known"]
+MAX_ALTERNATIVES = 20
 
+Op = Literal["<", "<=", ">", ">=", "=", "!=", "between", "in", "not in", "missing", "known"]
+Value = float | str | tuple[float | str, ...] | None
+
+SETS: tuple[Op, ...] = ("in", "not in")
 WORDS: dict[Op, str] = {
     ">=": "at least",
     ">": "over",
@@ -23,7 +30,9 @@ WORDS: dict[Op, str] = {
     "<": "under",
     "=": "is",
     "!=": "is not",
+    "between": "between",
     "in": "is",
+    "not in": "is not",
     "missing": "is missing",
     "known": "is known",
 }
@@ -35,12 +44,6 @@ _COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "!=": operator.ne,
 }
-_TEST = re.compile(
-    r"\s*(?P<sign><=|>=|!=|==|<|>|=)\s*(?P<value>[^<>=\s].*|(?<=\s)\S.*)"
-    r"|\s+in\s+(?P<values>.+)"
-    r"|\s+is\s+(?P<state>missing|known)",
-    re.IGNORECASE,
-)
 
 
 class Condition(Frozen):
@@ -48,50 +51,57 @@ class Condition(Frozen):
 
     column: str
     op: Op
-    value: float | str | tuple[str, ...] | None = None
+    value: Value = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
 
     def checked(self, columns: Sequence[Column]) -> "Condition":
         """This condition in the study's own spelling, or an error if it cannot apply."""
         column = find_column(self.column, columns)
         return Condition(column=column.name, op=self.op, value=self._checked_value(column))
 
-    def _checked_value(self, column: Column) -> float | str | tuple[str, ...] | None:
+    def _checked_value(self, column: Column) -> Value:
         if self.op in ("missing", "known"):
             return None
-        if self.value in (None, "", ()):
-            raise UserError(f"Give a value for {column.label}.")
         if column.kind is Kind.TEXT:
             raise UserError(
                 f"'{column.name}' holds ids or free text; it can only be tested as missing or known."
             )
-        if column.kind is Kind.CATEGORY:
-            if self.op not in ("=", "!=", "in") and not column.ordered:
-                raise UserError(f"The values of '{column.name}' have no order. Use =, != or in.")
-            given = self.value if isinstance(self.value, tuple) else (str(self.value),)
-            levels = tuple(column.level(text) for text in given)
-            if self.op != "in" and len(levels) > 1:
-                raise UserError(f"'{self.op}' takes one value. Use 'in' for several.")
-            return levels if self.op == "in" else levels[0]
-        if self.op == "in":
-            raise UserError(f"'in' is for categories. Compare '{column.name}' with <, <=, >, >=, = or !=.")
-        try:
-            if column.kind is Kind.DATE:
-                return date.fromisoformat(str(self.value)).isoformat()
-            if math.isfinite(value := float(str(self.value))):
-                return value
-        except ValueError:
-            pass
-        example = "a date such as 2026-03-31" if column.kind is Kind.DATE else "a number such as 28.5"
-        raise UserError(f"{column.label} needs {example}, not '{self.value}'.")
+        given = self.value if isinstance(self.value, tuple) else () if self.value is None else (self.value,)
+        if not given or "" in given:
+            raise UserError(f"Give {'both ends' if self.op == 'between' else 'a value'} for {column.label}.")
+        if self.op in SETS:
+            if column.kind is not Kind.CATEGORY:
+                raise UserError(
+                    f"'{self.op}' is for categories. Compare '{column.name}' with <, >, = or between."
+                )
+            return tuple(dict.fromkeys(_one_value(column, value) for value in given))
+        if column.kind is Kind.CATEGORY and self.op not in ("=", "!=") and not column.ordered:
+            raise UserError(f"The values of '{column.name}' have no order. Use =, != or in.")
+        if len(given) != (2 if self.op == "between" else 1):
+            raise UserError("'between' takes two values, and a comparison one. Use 'in' for several.")
+        values = [_one_value(column, value) for value in given]
+        if self.op != "between":
+            return values[0]
+        return tuple(sorted(values, key=lambda end: column.levels.index(str(end)) if column.levels else end))
 
     def mask(self, frame: pd.DataFrame) -> Mask:
         cells = frame[self.column]
         if self.op in ("missing", "known"):
             return np.asarray(cells.isna() if self.op == "missing" else cells.notna())
+        if self.op == "between" and isinstance(self.value, tuple):
+            low, high = self.value
+            ends = (
+                Condition(column=self.column, op=">=", value=low),
+                Condition(column=self.column, op="<=", value=high),
+            )
+            return all_of(ends, frame)
         if isinstance(cells.dtype, pd.CategoricalDtype):
             levels = cells.cat.categories
             if isinstance(self.value, tuple):
-                passes = levels.isin(self.value)
+                passes = levels.isin(self.value) == (self.op == "in")
             else:
                 passes = _COMPARE[self.op](np.arange(len(levels)), levels.get_loc(str(self.value)))
             return np.asarray(np.append(passes, False)[cells.cat.codes.to_numpy()])
@@ -107,50 +117,70 @@ class Condition(Frozen):
         column = find_column(self.column, columns)
         if self.value is None:
             return f"{column.label} {WORDS[self.op]}"
-        value = " or ".join(self.value) if isinstance(self.value, tuple) else column.show(self.value)
-        return f"{column.label} {WORDS[self.op]} {value}"
+        if not isinstance(self.value, tuple):
+            return f"{column.label} {WORDS[self.op]} {column.show(self.value)}"
+        if self.op == "between":
+            low, high = self.value
+            return f"{column.label} {low if isinstance(low, str) else number(low)} to {column.show(high)}"
+        return f"{column.label} {WORDS[self.op]} {' or '.join(map(str, self.value))}"
 
 
-def all_of(conditions: Iterable[Condition], frame: pd.DataFrame) -> Mask:
+class AnyOf(Frozen):
+    """Met by meeting any one of its conditions."""
+
+    any_of: Annotated[tuple[Condition, ...], Field(min_length=2)]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(condition.column for condition in self.any_of)
+
+    def checked(self, columns: Sequence[Column]) -> "AnyOf":
+        return AnyOf(any_of=tuple(condition.checked(columns) for condition in self.any_of))
+
+    def mask(self, frame: pd.DataFrame) -> Mask:
+        return np.asarray(reduce(operator.or_, (condition.mask(frame) for condition in self.any_of)))
+
+    def describe(self, columns: Sequence[Column]) -> str:
+        return ", or ".join(condition.describe(columns) for condition in self.any_of)
+
+
+Criterion = Condition | AnyOf
+
+
+def any_of(conditions: Iterable[Condition]) -> Criterion:
+    distinct = tuple(dict.fromkeys(conditions))
+    if len(distinct) > MAX_ALTERNATIVES:
+        raise UserError(f"A filter can have {MAX_ALTERNATIVES} alternatives.")
+    return distinct[0] if len(distinct) == 1 else AnyOf(any_of=distinct)
+
+
+def all_of(conditions: Iterable[Criterion], frame: pd.DataFrame) -> Mask:
     mask = np.ones(len(frame), dtype=bool)
     for condition in conditions:
         mask &= condition.mask(frame)
     return mask
 
 
-def describe_all(conditions: Sequence[Condition], columns: Sequence[Column]) -> str:
-    return " and ".join(condition.describe(columns) for condition in conditions)
+def describe_all(conditions: Sequence[Criterion], columns: Sequence[Column]) -> str:
+    return " and ".join(
+        f"({c.describe(columns)})" if isinstance(c, AnyOf) and len(conditions) > 1 else c.describe(columns)
+        for c in conditions
+    )
 
 
-def parse_condition(text: str, columns: Sequence[Column]) -> Condition:
-    """Read `age >= 40`, `sex = F`, `region in North, East` or `bmi is missing`. Nothing is evaluated."""
-    text = text.strip()
-    # A name may itself hold an operator (`age<50`), so the longest name that fits wins.
-    names = sorted((column.name for column in columns), key=len, reverse=True)
-    fits = (_TEST.fullmatch(text, len(name)) for name in names if text.lower().startswith(name.lower()))
-    test = next(filter(None, fits), None) or _TEST.search(text)
-    if test is None or (
-        text[: test.start()].endswith(("=", "<", ">", "!")) and text[: test.start()] not in names
-    ):
-        raise UserError(
-            f"Cannot read the condition '{text}'. "
-            "Write it like 'age >= 40', 'sex = F', 'region in North, East' or 'bmi is missing'."
-        )
-    if re.search(r"\s(and|or|&&?)\s.+[<>=]", text[test.start() :], re.IGNORECASE):
-        raise UserError(
-            f"'{text}' holds several conditions. Give each on its own; people must meet them all."
-        )
-    name = _unquote(text[: test.start()])
-    if test["state"]:
-        condition = Condition(column=name, op=cast(Op, test["state"].lower()))
-    elif test["values"]:
-        condition = Condition(column=name, op="in", value=tuple(map(_unquote, test["values"].split(","))))
-    else:
-        op = cast(Op, test["sign"].replace("==", "="))
-        condition = Condition(column=name, op=op, value=_unquote(test["value"]))
-    return condition.checked(columns)
+def _one_value(column: Column, value: float | str) -> float | str:
+    if column.kind is Kind.CATEGORY:
+        return column.level(value if isinstance(value, str) else number(value))
+    if column.kind is not Kind.DATE:
+        return parse_number(value, column.label)
+    try:
+        return date.fromisoformat(str(value)).isoformat()
+    except ValueError:
+        raise UserError(f"{column.label} needs a date such as 2026-03-31, not '{value}'.") from None
 
 
-def _unquote(text: str) -> str:
-    text = text.strip()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+def parse_number(typed: float | str, what: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(value := float(typed)):
+            return value
+    raise UserError(f"{what} needs a number such as 28.5, not '{typed}'.")

@@ -1,8 +1,8 @@
 """The design of a study: its columns, its outcome and who is eligible."""
 
 from core.base import Frozen
-from core.data.columns import Column, Role, find_column
-from core.data.conditions import Condition
+from core.data.columns import Column, Kind, Role, find_column
+from core.data.conditions import Criterion
 
 
 class Outcome(Frozen):
@@ -13,12 +13,14 @@ class Outcome(Frozen):
     """The classes that count as a case. Risk is the probability of any of them."""
     negatives_callable: bool
     """True where a negative only means "not diagnosed", so that screening is for them too."""
+    source: str | None = None
+    """The number that was cut into the classes, if one was."""
 
 
 class Schema(Frozen):
     columns: tuple[Column, ...]
     outcome: Outcome
-    eligibility: tuple[Condition, ...] = ()
+    eligibility: tuple[Criterion, ...] = ()
 
     def column(self, name: str) -> Column:
         return find_column(name, self.columns)
@@ -33,6 +35,20 @@ class Schema(Frozen):
     @property
     def predictors(self) -> tuple[Column, ...]:
         return self.having(Role.PREDICTOR)
+
+    @property
+    def filterable(self) -> tuple[Column, ...]:
+        """The columns that describe people without naming them, predictors first."""
+        described = (c for c in self.columns if c.kind is not Kind.TEXT)
+        return tuple(sorted(described, key=lambda column: column.role is not Role.PREDICTOR))
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The outcome's classes, each saying whether it is a case."""
+        levels, positive = self.outcome_column.levels, self.outcome.positive
+        if len(levels) == 2 and not self.outcome.source:
+            return tuple("Case" if level in positive else "Not a case" for level in levels)
+        return tuple(f"{level}: case" if level in positive else level for level in levels)
 
     @property
     def outcome_column(self) -> Column:

@@ -1,10 +1,13 @@
 """A typed table under its schema, and the people in it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.base import Floats, Ints, Mask
 from core.data.columns import Kind, Role
@@ -24,21 +27,14 @@ class Table:
 
     schema: Schema
     frame: pd.DataFrame
-    keys: pd.Series
-    """Who each row is: the id or, in a table without ids, a fingerprint of the row's predictors."""
-    once_a_case: Mask | None = None
-    """Whether any row of the person is a case, kept for when those other rows have been dropped."""
+    taken_from: "Table | None" = None
+    """The whole extract, where these are only some of its rows."""
+    numbered: Ints | None = None
+    """`person`, where that is already known."""
 
     @classmethod
     def of(cls, schema: Schema, frame: pd.DataFrame) -> "Table":
-        frame = frame.reset_index(drop=True)
-        if name := schema.name_of(Role.ID):
-            return cls(schema, frame, frame[name])
-        # A row number would mean somebody else in the next file. A fingerprint finds the same row again,
-        # and the count of earlier twins keeps people with equal values apart.
-        values = pd.util.hash_pandas_object(frame[[c.name for c in schema.predictors]], index=False)
-        twins = values.groupby(values.to_numpy()).cumcount()
-        return cls(schema, frame, values.astype("str") + "-" + twins.astype("str"))
+        return cls(schema, frame.reset_index(drop=True))
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -46,8 +42,24 @@ class Table:
     def take(self, rows: Mask | Ints) -> "Table":
         if rows.dtype == bool and rows.all():
             return self
-        once = None if self.once_a_case is None else self.once_a_case[rows]
-        return Table(self.schema, self.frame.iloc[rows], self.keys.iloc[rows], once)
+        return Table(self.schema, self.frame.iloc[rows], self.extract)
+
+    @property
+    def extract(self) -> "Table":
+        return self if self.taken_from is None else self.taken_from
+
+    @cached_property
+    def keys(self) -> pd.Series:
+        """Who each row is: the id or, in a table without ids, a fingerprint of the row's predictors."""
+        if name := self.schema.name_of(Role.ID):
+            return self.frame[name]
+        if self.taken_from is not None:
+            return self.taken_from.keys.iloc[self.positions]
+        # A row number would mean somebody else in the next file. A fingerprint finds the same row again,
+        # and the count of earlier twins keeps people with equal values apart.
+        values = pd.util.hash_pandas_object(self.frame[[c.name for c in self.schema.predictors]], index=False)
+        twins = values.groupby(values.to_numpy()).cumcount()
+        return values.astype("str") + "-" + twins.astype("str")
 
     @property
     def positions(self) -> Ints:
@@ -60,30 +72,36 @@ class Table:
             return self.keys
         return pd.Series(self.positions + 1, index=self.frame.index).astype("str")
 
+    def listed(self, ids: Sequence[str]) -> Mask:
+        """The rows that have one of these ids."""
+        own = pa.array(self.ids)
+        return np.asarray(pc.is_in(own, pa.array(ids, own.type)))
+
     @cached_property
     def person(self) -> Ints:
         """A number for each row's person, counted in order of first appearance."""
-        return pd.factorize(self.keys)[0]
+        if self.numbered is not None:
+            return self.numbered
+        return pd.factorize(self.keys)[0] if self.schema.name_of(Role.ID) else np.arange(len(self))
 
     @cached_property
     def latest(self) -> Ints:
         """For each row, the row that speaks for its person: the latest by index date, else the last."""
-        order = np.arange(len(self))
-        if name := self.schema.name_of(Role.INDEX_DATE):
-            # As an integer, a missing date comes before every real one.
-            order = np.argsort(self.frame[name].to_numpy().view(np.int64), kind="stable")
-        last = np.zeros(len(self), dtype=np.int64)
-        np.maximum.at(last, self.person[order], np.arange(len(self)))
-        return order[last[self.person]]
+        name = self.schema.name_of(Role.INDEX_DATE)
+        return latest_rows(self.person, self.frame[name] if name else None)
 
     @cached_property
     def eligible(self) -> Mask:
         return all_of(self.schema.eligibility, self.frame)
 
+    @cached_property
+    def speaks(self) -> Mask:
+        """The latest row of each eligible person."""
+        return np.asarray((self.latest == np.arange(len(self))) & self.eligible)
+
     def people(self) -> "Table":
         """One row for each eligible person."""
-        rows = replace(self, once_a_case=self.ever(self.case))
-        return rows.take((self.latest == np.arange(len(self))) & self.eligible)
+        return self.take(self.speaks)
 
     def ever(self, rows: Mask) -> Mask:
         """For each row, whether any row of its person is among `rows`."""
@@ -105,12 +123,13 @@ class Table:
 
     @cached_property
     def case(self) -> Mask:
-        return np.asarray(self.frame[self.schema.outcome.column].isin(self.schema.outcome.positive))
+        positive = [level in self.schema.outcome.positive for level in self.schema.outcome_column.levels]
+        return np.array([*positive, False])[self.classes]
 
     @cached_property
     def callable(self) -> Mask:
         """Those that screening is for. A known case never is."""
-        known_case = self.ever(self.case) if self.once_a_case is None else self.once_a_case
+        known_case = self.extract.ever(self.extract.case)[self.positions]
         return ~known_case if self.schema.outcome.negatives_callable else ~known_case & ~self.labelled
 
     def matrix(self) -> Floats:
@@ -125,3 +144,15 @@ class Table:
             else:
                 X[:, j] = np.clip(cells.to_numpy(), -_FLOAT32_LIMIT, _FLOAT32_LIMIT)
         return X
+
+
+def latest_rows(person: Ints, dates: pd.Series | None) -> Ints:
+    order = np.arange(len(person))
+    if person.max(initial=-1) + 1 == len(person):
+        return order
+    if dates is not None:
+        # As an integer, a missing date comes before every real one.
+        order = np.argsort(dates.to_numpy().view(np.int64), kind="stable")
+    last = np.zeros(len(person), dtype=np.int64)
+    np.maximum.at(last, person[order], np.arange(len(person)))
+    return order[last[person]]

@@ -1,87 +1,156 @@
-"""Two studies of the adults examined in NHANES 2017-18."""
+"""The bundled studies: two of the adults examined in NHANES 2017-18, and two simulated ones."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
 
 from core.analysis.risks import train
 from core.base import Progress
-from core.data.choices import Choices
+from core.data.cohort import EVERYONE
 from core.data.columns import Role
-from core.data.importing import build_table
-from core.data.reading import read_sheet
+from core.data.parsing import parse_criterion
 from core.data.table import Table
+from core.demo import simulated
 from core.demo.derive_nhanes import TABLE
 from core.errors import UserError
+from core.importing.choices import Choices, ColumnChoices
+from core.importing.drafting import Draft
+from core.reading.cells import cells_of
+from core.reading.files import read_sheet
+from core.reading.sheet import Field, Sheet
 from core.workspace.scope import Scope
 
-SOURCE = "NHANES 2017–18, CDC/NCHS"
-CREDIT = (
-    "Adults aged 20 and over examined in the National Health and Nutrition Examination Survey 2017–18, "
-    "from the National Center for Health Statistics at the US Centers for Disease Control and Prevention "
-    "(CDC/NCHS). Rows are unweighted, so rates describe these people, not the United States. "
-    "Age 80 means 80 or over."
-)
-LABELS = {
-    "id": ("Survey number", ""),
-    "age": ("Age", "years"),
-    "bmi": ("BMI", "kg/m²"),
-    "waist": ("Waist", "cm"),
-    "systolic_bp": ("Systolic BP", "mmHg"),
-    "diastolic_bp": ("Diastolic BP", "mmHg"),
-    "hdl": ("HDL cholesterol", "mg/dL"),
-    "total_cholesterol": ("Total cholesterol", "mg/dL"),
-    "diagnosed": ("Earlier diagnosis", ""),
+NHANES = "NHANES 2017–18, CDC/NCHS"
+SIMULATED = "Simulated by Riskmap"
+CREDITS = {
+    NHANES: "Adults aged 20 and over examined in the National Health and Nutrition Examination Survey "
+    "2017–18, from the National Center for Health Statistics at the US Centers for Disease Control and "
+    "Prevention (CDC/NCHS). Rows are unweighted, so rates describe these people, not the United States. "
+    "Age 80 means 80 or over.",
+    SIMULATED: "The data is simulated. Nobody in it is real, and it is evidence of nothing.",
+}
+BODY = {
+    "age": ColumnChoices(label="Age", unit="years"),
+    "bmi": ColumnChoices(label="BMI", unit="kg/m²"),
+    "waist": ColumnChoices(label="Waist", unit="cm"),
+    "systolic_bp": ColumnChoices(label="Systolic BP", unit="mmHg"),
+    "diastolic_bp": ColumnChoices(label="Diastolic BP", unit="mmHg"),
+}
+SURVEY = BODY | {
+    "id": ColumnChoices(label="Survey number"),
+    "hdl": ColumnChoices(label="HDL cholesterol", unit="mg/dL"),
+    "total_cholesterol": ColumnChoices(label="Total cholesterol", unit="mg/dL"),
+    "diagnosed": ColumnChoices(label="Earlier diagnosis", role=Role.IGNORED),
+}
+CLINIC = BODY | {
+    "hdl": ColumnChoices(label="HDL cholesterol", unit="mmol/L"),
+    "ldl": ColumnChoices(label="LDL cholesterol", unit="mmol/L"),
 }
 
 
 @dataclass(frozen=True)
 class Example:
     name: str
-    outcome_label: str
+    title: str
     definition: str
-    eligibility: tuple[str, ...] = ()
+    source: str
+    read: Callable[[], Sheet]
+    choices: Choices
+    cohorts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def table(self) -> Table:
-        choices = Choices(
-            outcome="diabetes", roles=(("diagnosed", Role.IGNORED),), eligibility=self.eligibility
-        )
-        table = build_table(read_sheet(TABLE), choices)
-        labels = LABELS | {"diabetes": (self.outcome_label, "")}
-        columns = []
-        for column in table.schema.columns:
-            label, unit = labels.get(column.name, (column.label, ""))
-            note = "It is part of the outcome's definition." if column.name == "diagnosed" else column.note
-            columns.append(column.model_copy(update={"label": label, "unit": unit, "note": note}))
-        return Table.of(table.schema.model_copy(update={"columns": tuple(columns)}), table.frame)
+        return Draft(self.read(), self.choices).table()
 
 
+def _sheet(frame: pd.DataFrame) -> Sheet:
+    table = pa.Table.from_pandas(frame)
+    return Sheet.of(Field(name, cells_of(table[name])) for name in table.column_names)
+
+
+BY_SEX = {"Women": ("sex = Female",), "Men": ("sex = Male",)}
 EXAMPLES = (
-    Example("diabetes", "Diabetes", "A case has a diagnosis of diabetes or an HbA1c of 6.5% or more."),
+    Example(
+        "diabetes",
+        "Diabetes (NHANES)",
+        "A case has a diagnosis of diabetes or an HbA1c of 6.5% or more.",
+        NHANES,
+        lambda: read_sheet(TABLE),
+        Choices(outcome="diabetes", columns=SURVEY),
+        BY_SEX,
+    ),
     Example(
         "undiagnosed",
-        "Undiagnosed diabetes",
+        "Undiagnosed diabetes (NHANES)",
         "A case has an HbA1c of 6.5% or more. People who already have a diagnosis are not eligible.",
-        eligibility=("diagnosed != Yes",),
+        NHANES,
+        lambda: read_sheet(TABLE),
+        Choices(
+            outcome="diabetes",
+            columns=SURVEY | {"diabetes": ColumnChoices(label="Undiagnosed diabetes")},
+            eligibility=("diagnosed != Yes",),
+        ),
+        BY_SEX,
+    ),
+    Example(
+        "liver",
+        "Liver fat (simulated)",
+        "Liver fat on a scan is cut at 10% and 25% into three classes; the upper two are cases. "
+        "Three people in four have had no scan.",
+        SIMULATED,
+        lambda: _sheet(simulated.liver_fat()),
+        Choices(outcome="liver_fat", cuts=(10, 25), columns=CLINIC | {"liver_fat": ColumnChoices(unit="%")}),
+        {
+            "Men": ("sex = M",),
+            "Women up to 52": ("sex = F", "age <= 52"),
+            "Women over 52": ("sex = F", "age > 52"),
+        },
+    ),
+    Example(
+        "network",
+        "Diabetes in 24 practices (simulated)",
+        "A case has a diagnosis of diabetes; the rest have only not been diagnosed. "
+        "Names, phone numbers and addresses are placeholders.",
+        SIMULATED,
+        lambda: _sheet(simulated.practice_network()),
+        Choices(
+            outcome="diabetes",
+            columns=CLINIC
+            | {
+                "deprivation": ColumnChoices(label="Deprivation fifth", group=True),
+                "last_seen": ColumnChoices(role=Role.INDEX_DATE),
+                "points_score": ColumnChoices(role=Role.SCORE),
+            },
+        ),
+        {"Practice P01": ("practice = P01",), "Most deprived fifth": ("deprivation = 5",)},
     ),
 )
 
 
 def add_examples(scope: Scope, progress: Progress) -> None:
-    """Import and train whichever of the bundled studies the workspace lacks."""
+    """Import whichever of the bundled studies the workspace lacks."""
     with scope.workspace.lock("examples"):
-        present = {record.name for record in scope.studies()}
         for example in EXAMPLES:
-            if example.name in present and scope.study(example.name).version.source != SOURCE:
+            if scope.has(example.name) and scope.study(example.name).version.source != example.source:
                 raise UserError(
-                    f"This workspace has a study of its own called '{example.name}'. Use another workspace."
+                    f"This workspace has a study of its own called '{example.name}'. Rename that one first."
                 )
-        for example in EXAMPLES:
-            if example.name not in present:
-                progress(0, f"Preparing the study '{example.name}'")
-                scope.add_version(
-                    example.name,
-                    example.table(),
-                    source=SOURCE,
-                    title=f"{example.outcome_label} (NHANES)",
-                    about=f"{example.definition} {CREDIT}",
-                )
-            train(scope.study(example.name), progress)
+        for example in (example for example in EXAMPLES if not scope.has(example.name)):
+            progress(0, f"Preparing the study '{example.name}'")
+            study = scope.add_version(
+                example.name,
+                example.table(),
+                source=example.source,
+                title=example.title,
+                about=f"{example.definition} {CREDITS[example.source]}",
+            )
+            for name, conditions in example.cohorts.items():
+                parsed = (parse_criterion(text, study.schema.columns) for text in conditions)
+                study.name_cohort(name, EVERYONE.narrowed(parsed))
+
+
+def train_examples(scope: Scope, progress: Progress) -> None:
+    add_examples(scope, progress)
+    for example in EXAMPLES:
+        train(scope.study(example.name), progress)

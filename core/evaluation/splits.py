@@ -5,11 +5,11 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import resample
 
 from core.base import Ints, Mask
+from core.data.headcount import LEAST_IN_CLASS
 from core.errors import UserError
 from core.phrasing import counted, people
 
 SEED = 0
-LEAST_IN_CLASS = 10
 
 
 def folds_by_person(y: Mask, folds: int, person: Ints | None = None) -> Ints:
@@ -39,5 +39,5 @@ def require_enough(case: Mask, what: str) -> None:
         raise UserError(
             f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. "
             f"This study has {counted(cases, 'case')} among {people(len(case))} with a known outcome. "
-            "The Data page still works, and so does the rules command with --all-rows."
+            "Cohorts, comparisons and the Data page still work."
         )

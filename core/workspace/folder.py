@@ -1,10 +1,11 @@
 """The workspace on disk: a database, a folder for each study, a cache and locks."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -13,10 +14,11 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session, sessionmaker
 
 from core.errors import UserError
+from core.workspace.memory import forget
 from core.workspace.records import REVISION
 
 DATABASE = "riskmap.sqlite"
-FOLDERS = ("studies", "cache", "locks", "drafts")
+FOLDERS = ("studies", "cache", "locks", "drafts", "uploads")
 MIGRATIONS = Path(__file__).with_name("migrations")
 PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 BUSY_SECONDS = 30
@@ -71,13 +73,21 @@ class Workspace:
     def cache_folder(self) -> Path:
         return self.root / "cache"
 
+    @property
+    def drafts_folder(self) -> Path:
+        return self.root / "drafts"
+
+    @property
+    def uploads_folder(self) -> Path:
+        return self.root / "uploads"
+
     def path(self, study_id: str, name: str) -> Path:
         return self.root / "studies" / study_id / name
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A folder to write in. Whatever has not been published by the end is removed."""
-        with tempfile.TemporaryDirectory(dir=self.root / "drafts") as folder:
+        with tempfile.TemporaryDirectory(dir=self.drafts_folder) as folder:
             yield Path(folder)
 
     def publish(self, draft: Path, target: Path) -> None:
@@ -88,6 +98,18 @@ class Workspace:
             file.chmod(PRIVATE_FILE)
         target.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
         draft.replace(target)
+
+    def purge(self, study_id: str) -> None:
+        """Remove every trace of a study whose records are gone."""
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.path(study_id, ""))
+        # An entry's name does not say whose it is, and the others' can be computed again.
+        for entry in self.cache_folder.iterdir():
+            entry.unlink(missing_ok=True)
+        forget(study_id)
+        # Deleted records stay readable in the write-ahead log until it is emptied.
+        with closing(self.engine.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _migrate(self) -> None:
         with self.engine.begin() as connection:
@@ -111,6 +133,7 @@ def _on_connect(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
 
 
 def _on_begin(connection: Connection) -> None:

@@ -10,12 +10,21 @@ KEPT = 48
 
 T = TypeVar("T")
 
+_kept: LRUCache[tuple[str, str], object] = LRUCache(KEPT)
+_guard = Condition()
 
-def remember(key: str, compute: Callable[[], T]) -> T:
+
+def remember(study_id: str, key: str, compute: Callable[[], T]) -> T:
     """Threads that ask for one key together wait for a single computation."""
-    return cast(T, _remember(key, compute))
+    return cast(T, _remember(study_id, key, compute))
 
 
-@cached(LRUCache(KEPT), key=lambda key, _: key, condition=Condition())
-def _remember(key: str, compute: Callable[[], object]) -> object:
+def forget(study_id: str) -> None:
+    with _guard:
+        for key in [key for key in _kept if key[0] == study_id]:
+            del _kept[key]
+
+
+@cached(_kept, key=lambda study_id, key, _: (study_id, key), condition=_guard)
+def _remember(study_id: str, key: str, compute: Callable[[], object]) -> object:
     return compute()

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ForeignKey, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Knowing it here spares every start the cost of importing Alembic."""
 
 
@@ -50,6 +50,8 @@ class VersionRecord(Record):
     choices_json: Mapped[str | None]
     """What the user said on import, for the next version to follow."""
     source: Mapped[str]
+    notes: Mapped[str] = mapped_column(server_default="")
+    """What was passed over or left out in reading the source, a line for each."""
     rows: Mapped[int]
     created: Mapped[datetime] = mapped_column(default=now)
 
@@ -72,6 +74,15 @@ class CohortRecord(Record):
     key: Mapped[str] = mapped_column(primary_key=True)
     study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"))
     cohort_json: Mapped[str]
+    created: Mapped[datetime] = mapped_column(default=now)
+
+
+class CohortNameRecord(Record):
+    __tablename__ = "cohort_names"
+
+    study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(ForeignKey("cohorts.key", ondelete="CASCADE"))
     created: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -1,27 +1,34 @@
 """The one door to a workspace. Every read and every cache key comes through it, as one viewer."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
-from sqlalchemy import select
+from sqlalchemy import delete, select, update
 
-from core.data.choices import Choices
 from core.data.table import Table
 from core.errors import UserError, listing
+from core.importing.choices import Choices
 from core.keys import content_key, file_key
 from core.workspace.folder import Workspace
 from core.workspace.records import StudyRecord, VersionRecord
-from core.workspace.study import Study, table_name
+from core.workspace.study import Study, check_name, table_name
+from core.workspace.uploads import Plan, Upload, waiting
 from core.workspace.viewer import OWNER, Viewer
-
-MAX_NAME_LENGTH = 80
 
 
 @dataclass(frozen=True)
 class Scope:
     workspace: Workspace
     viewer: Viewer = OWNER
+
+    @property
+    def manages(self) -> bool:
+        """Whether the viewer may add, change and remove studies."""
+        return self.viewer == OWNER
+
+    def has(self, name: str) -> bool:
+        return any(record.name == name for record in self.studies())
 
     def studies(self) -> list[StudyRecord]:
         with self.workspace.read() as session:
@@ -37,7 +44,7 @@ class Scope:
             found = session.execute(query.order_by(VersionRecord.number.desc()).limit(1)).first()
         if found is None or not self.viewer.sees_study(name):
             names = [record.name for record in self.studies()]
-            others = f"The studies are {listing(names)}." if names else "Add one with `riskmap import`."
+            others = f"The studies are {listing(names)}." if names else "Import one first."
             raise UserError(
                 f"There is no study '{name}'{f' in version {version}' if version else ''}. {others}"
             )
@@ -45,8 +52,7 @@ class Scope:
 
     def last_choices(self, name: str) -> Choices | None:
         """What the study's newest version was imported with, if there is such a study."""
-        known = any(record.name == name for record in self.studies())
-        stored = self.study(name).version.choices_json if known else None
+        stored = self.study(name).version.choices_json if self.has(name) else None
         return Choices.model_validate_json(stored) if stored else None
 
     def add_version(
@@ -56,12 +62,12 @@ class Scope:
         *,
         source: str,
         choices: Choices | None = None,
+        notes: Sequence[str] = (),
         title: str = "",
         about: str = "",
     ) -> Study:
         """Store the table as the study's newest version, unless it already is. Older versions stay."""
-        if self.viewer != OWNER:
-            raise UserError("Only the workspace's owner can import data.")
+        self.viewer.require_owner("import data")
         check_name(name)
         with self.workspace.draft() as folder:
             draft = folder / "table.parquet"
@@ -83,13 +89,37 @@ class Scope:
                         schema_json=table.schema.model_dump_json(),
                         choices_json=choices and choices.model_dump_json(),
                         source=source,
+                        notes="\n".join(notes),
                         rows=len(table),
                     )
                     session.add(version)
                     self.workspace.publish(draft, self.workspace.path(study.id, table_name(version)))
         return Study(self.workspace, self.viewer, study, version)
 
+    def rename(self, name: str, new_name: str) -> None:
+        self.viewer.require_owner("rename a study")
+        check_name(new_name)
+        study_id = self.study(name).record.id
+        with self.workspace.write() as session:
+            if session.scalar(select(StudyRecord.id).filter_by(name=new_name)) not in (None, study_id):
+                raise UserError(f"There is already a study '{new_name}'. Choose another name.")
+            session.execute(update(StudyRecord).filter_by(id=study_id).values(name=new_name, title=new_name))
 
-def check_name(name: str) -> None:
-    if not re.fullmatch(rf"\S(.{{0,{MAX_NAME_LENGTH - 2}}}\S)?", name) or not name.isprintable():
-        raise UserError(f"A study's name has 1 to {MAX_NAME_LENGTH} characters, with no space at either end.")
+    def delete(self, name: str) -> None:
+        """With every version, model, cohort and cached result."""
+        self.viewer.require_owner("delete a study")
+        study_id = self.study(name).record.id
+        with self.workspace.write() as session:
+            session.execute(delete(StudyRecord).filter_by(id=study_id))
+        self.workspace.purge(study_id)
+
+    def start_upload(self, plan: Plan) -> Upload:
+        self.viewer.require_owner("import data")
+        return Upload.start(self.workspace, plan)
+
+    def upload(self, token: str) -> Upload:
+        self.viewer.require_owner("import data")
+        return Upload(self.workspace, token)
+
+    def uploads(self) -> list[Upload]:
+        return waiting(self.workspace) if self.manages else []

@@ -1,5 +1,6 @@
 """One version of a study, as one viewer may see it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,21 +8,22 @@ from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.dialects.sqlite import insert
 
 from core.data.cohort import EVERYONE, Cohort
-from core.data.columns import Kind
+from core.data.columns import Kind, find_name
 from core.data.schema import Schema
 from core.data.table import Table
-from core.errors import UserError
+from core.errors import UserError, listing
 from core.keys import code_key, content_key
 from core.workspace.folder import Workspace
 from core.workspace.memory import remember
-from core.workspace.records import CohortRecord, ModelRecord, StudyRecord, VersionRecord
+from core.workspace.records import CohortNameRecord, CohortRecord, ModelRecord, StudyRecord, VersionRecord
 from core.workspace.viewer import OWNER, Viewer
 
 COHORT_KEY_LENGTH = 16
+MAX_NAME_LENGTH = 80
 
 T = TypeVar("T")
 
@@ -66,6 +68,12 @@ class Study:
         """Belongs in the key of anything that rests on risks."""
         return model.id if (model := self.model) else None
 
+    @property
+    def exists(self) -> bool:
+        """False once it has been deleted, after which nothing of it may be written."""
+        with self.workspace.read() as session:
+            return session.get(StudyRecord, self.record.id) is not None
+
     def versions(self) -> list[VersionRecord]:
         with self.workspace.read() as session:
             query = (
@@ -83,7 +91,7 @@ class Study:
         )
 
     def remember(self, what: object, compute: Callable[[], T]) -> T:
-        return remember(self.key(what), compute)
+        return remember(self.record.id, self.key(what), compute)
 
     def cohort(self, key: str | None) -> Cohort:
         if not key:
@@ -105,9 +113,45 @@ class Study:
             session.execute(insert(CohortRecord).values(values).on_conflict_do_nothing())
         return key
 
+    def named_cohorts(self) -> dict[str, str]:
+        """From each name to its cohort's key, oldest first."""
+        query = select(CohortNameRecord).filter_by(study_id=self.record.id).order_by(CohortNameRecord.created)
+        with self.workspace.read() as session:
+            return {record.name: record.key for record in session.scalars(query)}
+
+    def named_cohort(self, name: str) -> Cohort:
+        return self.cohort(self.named_cohorts()[self._cohort_name(name)])
+
+    def name_cohort(self, name: str, cohort: Cohort) -> None:
+        self.viewer.require_owner("name a cohort")
+        check_name(name)
+        if (key := self.save_cohort(cohort)) is None:
+            raise UserError("This cohort is everyone. Add a filter first.")
+        with self.workspace.write() as session:
+            held = session.get(CohortNameRecord, (self.record.id, name))
+            if held is None:
+                session.add(CohortNameRecord(study_id=self.record.id, name=name, key=key))
+            elif held.key != key:
+                raise UserError(f"Another cohort is called '{name}'. Remove that name, or choose a new one.")
+
+    def unname_cohort(self, name: str) -> None:
+        """Links to the cohort keep working."""
+        self.viewer.require_owner("remove a cohort's name")
+        name = self._cohort_name(name)
+        with self.workspace.write() as session:
+            session.execute(delete(CohortNameRecord).filter_by(study_id=self.record.id, name=name))
+
+    def _cohort_name(self, name: str) -> str:
+        named = list(self.named_cohorts())
+        if (found := find_name(name, named)) is None:
+            others = f" The named cohorts are {listing(named)}." if named else ""
+            raise UserError(f"'{self.record.name}' has no cohort called '{name}'.{others}")
+        return found
+
     def checked(self, cohort: Cohort) -> Cohort:
         conditions = tuple(condition.checked(self.schema.columns) for condition in cohort.conditions)
-        return cohort.model_copy(update={"conditions": conditions})
+        suggested = tuple(condition.checked(self.schema.columns) for condition in cohort.suggested)
+        return cohort.model_copy(update={"conditions": conditions, "suggested": suggested})
 
     def _load(self) -> Table:
         frame = pd.read_parquet(self.path(table_name(self.version)))
@@ -120,7 +164,12 @@ class Study:
     def _visible_rows(self) -> Table:
         rows = self.whole.rows
         seen = rows.take(self.viewer.sees_rows(rows))
-        return Table(self.schema, seen.frame[[column.name for column in self.schema.columns]], seen.keys)
+        return Table(self.schema, seen.frame[[column.name for column in self.schema.columns]], rows)
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(rf"\S(.{{0,{MAX_NAME_LENGTH - 2}}}\S)?", name) or not name.isprintable():
+        raise UserError(f"A name has 1 to {MAX_NAME_LENGTH} characters, with no space at either end.")
 
 
 def table_name(version: VersionRecord) -> str:

@@ -6,6 +6,7 @@ from core.base import Frozen, Mask
 from core.data.columns import Role
 from core.data.schema import Schema
 from core.data.table import Table
+from core.errors import UserError
 
 
 class Viewer(Frozen):
@@ -14,6 +15,10 @@ class Viewer(Frozen):
     studies: tuple[str, ...] | None = None
     practices: tuple[str, ...] | None = None
     contact_details: bool = True
+
+    def require_owner(self, action: str) -> None:
+        if self != OWNER:
+            raise UserError(f"Only the workspace's owner can {action}.")
 
     def sees_study(self, name: str) -> bool:
         return self.studies is None or name in self.studies

@@ -2,20 +2,19 @@
 
 from typing import Any
 
-import dash_bootstrap_components as dbc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from pydantic import ValidationError
 
 from app.cache import cached
-from app.components import Child, card, graph, loading, state
+from app.components import Child, card, graph, loading, segments, state
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.figures.risk_map import map_drawing
 from app.figures.theme import RISK_GRADIENT, blank_figure
-from app.shell.cohort_bar import MAP_NAMES, move_to
+from app.shell.cohort_bar import move_to
 from core import phrasing
 from core.analysis.risk_map import RiskMap, risk_map
-from core.data.cohort import Projection, Region
+from core.data.cohort import MAP_NAMES, Projection, Region
 from core.errors import UserError
 from pages.risk_map.links import DRAWER, PICKED, RULE, SLIDER, ChosenRule, rule_conditions
 
@@ -26,19 +25,10 @@ PLAIN_NAMES = {"pca": "Who is alike", "lda": "Who is at risk"}
 
 
 def layout() -> Component:
-    choice = dbc.RadioItems(
-        id=PROJECTION,
-        options=[
-            {"label": [PLAIN_NAMES[value], html.Small(name)], "value": value}
-            for value, name in MAP_NAMES.items()
-        ],
-        value="pca",
-        class_name="segments",
-        input_class_name="btn-check",
-        label_class_name="segment",
-        persistence=True,
-        persistence_type="session",
-    )
+    options = [
+        {"label": [PLAIN_NAMES[value], html.Small(name)], "value": value} for value, name in MAP_NAMES.items()
+    ]
+    choice = segments(PROJECTION, options, "pca", persistence=True, persistence_type="session")
     hint = html.P("Drag to lasso a group. Click a dot to see the person.", className="hint")
     chart = loading(
         [dcc.Store(id=DRAWING), graph(GRAPH), html.Div(id=COVER, className="cover")], {DRAWING: "data"}

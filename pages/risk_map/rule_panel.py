@@ -31,7 +31,7 @@ MEASURES = (
     ("odds_ratio", "Odds ratio", 96, "The odds of being a case inside the rule, over the odds outside it."),
 )
 CHECKED = "Found in one half of the people and checked in the other. Choose one to see it on the map."
-EXPLORATORY = "This lasso was drawn on a map made from the outcomes, so its rules cannot be confirmed here."
+EXPLORATORY = "These people were chosen by looking at outcomes, so their rules cannot be confirmed here."
 
 
 def layout() -> Component:

@@ -26,7 +26,7 @@ RATES = {
     "npv": ("Unflagged who are not", "NPV"),
 }
 TEXTS = ("at", "sentence", "workload", *CELLS, *RATES, *(f"{rate}-range" for rate in RATES))
-LEAST_MARK_GAP = 0.105
+LEAST_MARK_GAP = 0.15
 
 
 def layout(study: Study) -> Component:

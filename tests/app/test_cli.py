@@ -67,7 +67,8 @@ def test_a_new_version_keeps_the_options_that_are_left_out(run, patients, tmp_pa
     older = (patients["age"] >= 40).cumsum()
     assert imported(500, "--ignore", "waist", "--eligible", "age >= 40") == (["waist"], older[499])
     assert imported(600) == (["waist"], older[599])
-    assert imported(700, "--ignore", "bmi") == (["bmi"], older[699])
+    assert imported(700, "--ignore", "bmi") == (["bmi", "waist"], older[699])
+    assert imported(750, "--keep", "waist") == (["bmi"], older[749])
     assert imported(800, "--fresh") == ([], 800)
 
 

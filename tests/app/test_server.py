@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -16,7 +17,8 @@ from core.analysis.selection import Census, census
 from core.data.cohort import EVERYONE
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
-from tests.support import RISKMAP, serving, table_of
+from core.workspace.viewer import Viewer
+from tests.support import RISKMAP, read_csv, serving, table_of
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +26,7 @@ def client(clinic):
     return create_app(clinic, local_host="127.0.0.1").test_client()
 
 
-@pytest.mark.parametrize(
-    "path", ["/", "/health", "/_dash-layout", "/_dash-dependencies", "/assets/theme.css"]
-)
+@pytest.mark.parametrize("path", ["/", "/health", "/_dash-layout", "/_dash-dependencies", "/assets/base.css"])
 def test_only_a_loopback_host_is_answered(client, path):
     for host in ("localhost:8050", "127.0.0.1:8050", "[::1]:8050"):
         assert client.get(path, headers={"Host": host}).status_code == 200
@@ -40,7 +40,7 @@ def test_everything_else_is_denied(client):
         client.post("/_dash-update-component", json={}, headers={"Sec-Fetch-Site": "cross-site"}).status_code
         == 403
     )
-    assert client.post("/_dash-update-component", json="x" * 2**20).status_code == 413
+    assert client.post("/_dash-update-component", json="x" * 2**24).status_code == 413
 
 
 def test_a_page_names_no_other_host_and_holds_no_data(client):
@@ -56,7 +56,12 @@ def test_the_demo_shows_only_the_bundled_studies(demo, patients, tmp_path, monke
     monkeypatch.setenv("RISKMAP_DEMO_WORKSPACE", str(shutil.copytree(demo.workspace.root, tmp_path / "demo")))
     Scope(Workspace(tmp_path / "demo")).add_version("private", table_of(patients, outcome="ill"), source="")
     with create_demo().app_context():
-        assert [record.name for record in services().scope.studies()] == ["diabetes", "undiagnosed"]
+        assert [record.name for record in services().scope.studies()] == [
+            "diabetes",
+            "undiagnosed",
+            "liver",
+            "network",
+        ]
     assert not Path(os.environ["RISKMAP_WORKSPACE"]).exists()
 
 
@@ -96,3 +101,26 @@ def test_the_procfile_serves_the_demo(demo, tmp_path):
     environment = os.environ | {"PORT": "0", "HOST": "127.0.0.1", "PATH": path}
     with serving(["sh", "-c", f"exec {command}"], tmp_path / "log", env=environment, cwd=tmp_path) as address:
         assert json.load(urlopen(f"{address}/health", timeout=60)) == {"status": "ok"}
+
+
+def test_another_site_can_neither_upload_nor_start_a_download(client):
+    foreign = {"Sec-Fetch-Site": "cross-site"}
+    for method, path in (("POST", "/upload"), ("PUT", "/upload"), ("GET", "/download?study=clinic")):
+        assert client.open(path, method=method, headers=foreign).status_code == 403
+
+
+def test_an_upload_reaches_no_folder_but_its_own(client):
+    answer = client.put("/upload?upload=../studies&file=x", data="x")
+    assert (answer.status_code, "Choose the file again" in answer.json["message"]) == (400, True)
+    assert client.post("/upload", data="{").status_code == 400
+
+
+def test_a_download_holds_only_what_its_viewer_may_see_and_leaves_no_copy(clinic, patients):
+    viewer = Viewer(practices=("North",), contact_details=False)
+    limited = create_app(Scope(clinic.workspace, viewer), local_host=None).test_client()
+    with limited.get("/download?study=clinic") as answer:
+        rows = read_csv(io.BytesIO(answer.data))
+    assert rows["id"].tolist() == patients.query("practice == 'North'")["id"].tolist()
+    assert "phone" not in rows
+    assert list(clinic.workspace.drafts_folder.iterdir()) == []
+    assert "owner" in limited.post("/upload", json={"name": "p.csv", "size": 9}).json["message"]

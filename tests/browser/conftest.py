@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from core.workspace.folder import Workspace
+from core.workspace.scope import Scope
 from tests.browser.dashboard import Dashboard, browser_program, chromium
 from tests.support import RISKMAP, serving
 
@@ -25,3 +27,21 @@ def dashboard(browser):
     board = Dashboard(browser)
     yield board
     board.close()
+
+
+def own_server(folder):
+    return serving([RISKMAP, "serve", "--port", "0", "--workspace", folder / "w"], folder / "log")
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """The address of `riskmap serve`, and its workspace."""
+    folder = tmp_path_factory.mktemp("own")
+    with own_server(folder) as address:
+        yield address, Scope(Workspace(folder / "w"))
+
+
+@pytest.fixture
+def empty_address(browser, tmp_path):
+    with own_server(tmp_path) as address:
+        yield address

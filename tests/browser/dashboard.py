@@ -78,6 +78,33 @@ class Dashboard:
             self.page.fill("#filter-value", str(at_least))
         self.page.get_by_role("button", name="Apply").click()
 
+    def press(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def choose(self, label, option, within=None):
+        (within or self.page).get_by_role("combobox", name=label).first.select_option(label=option)
+        self.settle()
+
+    def type(self, label, text, within=None):
+        box = (within or self.page).get_by_role("textbox", name=label)
+        box.fill(text)
+        box.blur()
+        self.settle()
+
+    def upload(self, path, button="Choose a file"):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name=button).click()
+        chooser.value.set_files(path)
+
+    def card(self, column):
+        return self.page.get_by_role("article", name=column, exact=True)
+
+    def download(self, control):
+        with self.page.expect_download() as arrived:
+            control.click()
+        return arrived.value.path()
+
     def pixel(self, x, y):
         return self.page.evaluate(
             f"""([x, y]) => {{

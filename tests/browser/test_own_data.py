@@ -2,38 +2,13 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from core.analysis.plane import places
 from core.analysis.risks import TRAIN
 from core.workspace import jobs
-from core.workspace.folder import Workspace
-from core.workspace.scope import Scope
-from tests.support import RISKMAP, serving, table_of, wait_for
+from tests.support import table_of, wait_for
 
 MARKUP = "<a href=x>y</a>"
-
-
-def own_server(folder):
-    return serving([RISKMAP, "serve", "--port", "0", "--workspace", folder / "w"], folder / "log")
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("own")
-    with own_server(folder) as address:
-        yield address, Scope(Workspace(folder / "w"))
-
-
-@pytest.fixture(scope="module")
-def empty_address(browser, tmp_path_factory):
-    with own_server(tmp_path_factory.mktemp("empty")) as address:
-        yield address
-
-
-def test_an_empty_workspace_says_what_to_do(dashboard, empty_address):
-    dashboard.page.goto(empty_address)
-    dashboard.expect("main").to_contain_text("riskmap import")
 
 
 def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard, server):

@@ -1,14 +1,14 @@
 import pytest
 
-from core.data.conditions import parse_condition
+from core.data.parsing import parse_criterion
 from core.errors import UserError
 from tests.support import table_of
 
 TABLE = table_of(
-    "age,age<50,HbA1c [%],flc.grp,activity,seen,ill\n"
-    "30,yes,5.5,<2,light,2026-01-05,0\n"
-    "50,no,6.5,a=b,vigorous,2026-02-05 09:30,1\n"
-    ",,7,,sedentary,,1\n",
+    "age,age<50,HbA1c [%],flc.grp,activity,seen,race,ill\n"
+    "30,yes,5.5,<2,light,2026-01-05,Black or Asian,0\n"
+    "50,no,6.5,a=b,vigorous,2026-02-05 09:30,Black,1\n"
+    ',,7,,sedentary,,"Other, mixed",1\n',
     outcome="ill",
 )
 
@@ -31,10 +31,18 @@ TABLE = table_of(
         ("activity in vigorous, Sedentary", [1, 2]),
         ("seen = 2026-02-05", [1]),
         ("seen != 2026-02-05", [0]),
+        ("age between 30 and 50", [0, 1]),
+        ("age BETWEEN 49 AND 30", [0]),
+        ("activity between sedentary and light", [0, 2]),
+        ("seen between 2026-01-06 and 2026-02-05", [1]),
+        ("age<50 not in yes", [1]),
+        ("age > 40 or age is missing", [1, 2]),
+        ("race = Black or Asian", [0]),
+        ("race = Black or Asian or age = 50 or race in 'Other, mixed'", [0, 1, 2]),
     ],
 )
 def test_a_condition_selects_its_rows_and_a_missing_value_fails_it(text, rows):
-    assert parse_condition(text, TABLE.schema.columns).mask(TABLE.frame).nonzero()[0].tolist() == rows
+    assert parse_criterion(text, TABLE.schema.columns).mask(TABLE.frame).nonzero()[0].tolist() == rows
 
 
 @pytest.mark.parametrize(
@@ -46,6 +54,9 @@ def test_a_condition_selects_its_rows_and_a_missing_value_fails_it(text, rows):
         ("age > 1 + 1", "needs a number"),
         ("age > 40 and ill = 1", "several conditions"),
         ("age", "Cannot read"),
+        ("age > 3 or height > 3", "no column 'height'"),
+        ("__import__('os').getpid() > 0", "no column"),
+        ("age between 3 and old", "needs a number"),
         ("age => 3", "Cannot read"),
         ("activity = none", "no value 'none'"),
         ("flc.grp > a=b", "no order"),
@@ -54,4 +65,4 @@ def test_a_condition_selects_its_rows_and_a_missing_value_fails_it(text, rows):
 )
 def test_a_condition_that_cannot_apply_says_why(text, message):
     with pytest.raises(UserError, match=message):
-        parse_condition(text, TABLE.schema.columns)
+        parse_criterion(text, TABLE.schema.columns)

@@ -1,0 +1,93 @@
+"""The options that say how a file is read, which `import` and `score` share."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from core.errors import Question, UserError
+
+if TYPE_CHECKING:
+    from core.reading.options import Reading
+    from core.reading.sheet import Sheet
+
+
+class Mark(StrEnum):
+    POINT = "."
+    COMMA = ","
+
+
+SheetOption = Annotated[
+    list[str] | None, typer.Option("--sheet", help="The sheet of a workbook, or the file in a zip.")
+]
+HeaderOption = Annotated[int | None, typer.Option(min=0, help="The row of column names; 0 if there is none.")]
+DecimalOption = Annotated[
+    Mark | None, typer.Option(help="The decimal mark, where the file does not settle it.")
+]
+DayFirstOption = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How to read a date such as 03/04/2026.")
+]
+SkipOption = Annotated[
+    bool, typer.Option("--skip-faulty", help="Leave out lines with too many or few fields.")
+]
+JoinOption = Annotated[
+    list[Path] | None, typer.Option("--join", help="A table to join on the id. Repeatable.")
+]
+JoinOnOption = Annotated[str | None, typer.Option(help="The id's column in the joined tables.")]
+JoinSheetOption = Annotated[
+    list[str] | None, typer.Option("--join-sheet", help="The sheet or zipped file of a joined table.")
+]
+
+REMEDIES = {
+    "sheet": "Give --sheet.",
+    "header_row": "Give --header-row.",
+    "decimal": "Give the decimal mark with --decimal.",
+    "day_first": "Give --day-first or --month-first.",
+    "skip_faulty": "To leave out, give --skip-faulty.",
+    "join_on": "Give --join-on.",
+    "id": "Give --id.",
+    "index_date": "Give --index-date.",
+    "outcome": "Give --outcome.",
+    "positive": "Give --positive.",
+    "cuts": "--cut says where, as in --cut 10,25 or --cut median.",
+}
+
+
+def explained(error: UserError) -> str:
+    """A question's message, with the option that answers it."""
+    return f"{error} {REMEDIES[error.topic]}" if isinstance(error, Question) else str(error)
+
+
+def reading_of(
+    sheet: list[str] | None, header_row: int | None, decimal: Mark | None, day_first: bool | None, skip: bool
+) -> "Reading":
+    from core.reading.options import Reading
+
+    given = {"header_row": header_row, "decimal": decimal, "day_first": day_first, "skip_faulty": skip}
+    return Reading.model_validate(given | {"sheet": sheet or ()})
+
+
+def joined(
+    first: "Sheet",
+    person: str | None,
+    files: Sequence[Path],
+    reading: "Reading",
+    key: str | None,
+    sheets: list[str] | None,
+) -> "Sheet":
+    from core.importing.joining import join
+    from core.reading.files import SUFFIXES_OF_SEVERAL, read_sheet
+
+    for path in files:
+        wanted = tuple(sheets or ()) if path.suffix.lower() in SUFFIXES_OF_SEVERAL else ()
+        theirs = reading.model_copy(update={"sheet": wanted, "header_row": None})
+        try:
+            other = read_sheet(path, theirs)
+        except Question as question:
+            if question.topic == "sheet":
+                raise UserError(f"{question} Give --join-sheet.") from question
+            raise
+        first = join(first, person, other, path.name, key)
+    return first

@@ -1,0 +1,191 @@
+"""The command that makes a study of a file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli import files
+from app.cli.options import JsonOption, WorkspaceOption, open_scope, workspace_folder
+from app.cli.output import note, report
+from core.errors import UserError, listing
+from core.phrasing import counted, people
+
+if TYPE_CHECKING:
+    from core.importing.drafting import Draft
+
+Names = list[str] | None
+
+
+def import_file(
+    file: Annotated[
+        Path, typer.Argument(help="CSV, Excel, Parquet, SPSS, Stata, SAS or ARFF; or one zipped.")
+    ],
+    study: Annotated[str, typer.Option(help="The study's name. An existing study gets a new version.")],
+    outcome: Annotated[str | None, typer.Option(help="The column that says who is a case.")] = None,
+    positive: Annotated[Names, typer.Option(help="The outcome's values that are cases, as A,B.")] = None,
+    cut: Annotated[Names, typer.Option(help="Where to cut a numeric outcome, as 10,25 or median.")] = None,
+    cut_upward: Annotated[
+        bool, typer.Option("--cut-upward", help="Put a value equal to a cut in the higher class.")
+    ] = False,
+    eligible: Annotated[Names, typer.Option(help="A condition that people must meet. Repeatable.")] = None,
+    call_negatives: Annotated[
+        bool | None,
+        typer.Option(
+            "--call-negatives/--no-call-negatives",
+            help="Whether a negative only means 'not diagnosed'. Default: yes if every outcome is filled in.",
+        ),
+    ] = None,
+    id_column: Annotated[
+        str | None, typer.Option("--id", help="The column that identifies a person.")
+    ] = None,
+    ignore: Annotated[Names, typer.Option(help="Columns to keep out of the model, as A,B.")] = None,
+    keep: Annotated[Names, typer.Option(help="Columns to predict from although they were left out.")] = None,
+    group: Annotated[Names, typer.Option(help="Columns to check fairness by. They still predict.")] = None,
+    contact: Annotated[Names, typer.Option(help="Columns of contact details.")] = None,
+    score: Annotated[Names, typer.Option(help="Columns that hold an existing risk score.")] = None,
+    practice: Annotated[str | None, typer.Option(help="The column that names a person's practice.")] = None,
+    index_date: Annotated[str | None, typer.Option(help="The date that orders a person's rows.")] = None,
+    number: Annotated[Names, typer.Option(help="Columns to read as numbers.")] = None,
+    category: Annotated[Names, typer.Option(help="Columns to read as categories.")] = None,
+    label: Annotated[Names, typer.Option(help="As 'sbp=Systolic BP'. Repeatable.")] = None,
+    unit: Annotated[Names, typer.Option(help="As 'sbp=mmHg'. Repeatable.")] = None,
+    only_unit: Annotated[Names, typer.Option(help="Which of a column's units to keep: 'glu=mg/dL'.")] = None,
+    order: Annotated[Names, typer.Option(help="A category's order, as 'stage=I,II,III'. Repeatable.")] = None,
+    missing: Annotated[Names, typer.Option(help="Values that mean missing, as 'bmi=999,-1'.")] = None,
+    limits: Annotated[Names, typer.Option("--range", help="Beyond it is missing, as 'sbp=50..300'.")] = None,
+    clean: Annotated[bool, typer.Option("--clean", help="Make every suspect value missing.")] = False,
+    construct: Annotated[Names, typer.Option(help="A new column, as 'bmi=bmi(weight, height)'.")] = None,
+    sheet: files.SheetOption = None,
+    header_row: files.HeaderOption = None,
+    decimal: files.DecimalOption = None,
+    day_first: files.DayFirstOption = None,
+    skip_faulty: files.SkipOption = False,
+    join: files.JoinOption = None,
+    join_on: files.JoinOnOption = None,
+    join_sheet: files.JoinSheetOption = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Keep none of the last version's options.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the review and store nothing.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Store a table of patients as a study."""
+    from app.cli.columns import ColumnOptions, read_range, split
+    from core.data.columns import Role, find_name
+    from core.importing import roles
+    from core.importing.choices import Choices
+    from core.importing.drafting import Draft
+    from core.importing.outcome import parse_cuts
+    from core.reading.files import read_sheet
+    from core.workspace.folder import Workspace
+    from core.workspace.study import check_name
+
+    check_name(study)
+    known = not fresh and Workspace.exists(workspace_folder(workspace))
+    earlier = open_scope(workspace).last_choices(study) if known else None
+    reading = files.reading_of(sheet, header_row, decimal, day_first, skip_faulty)
+    table = read_sheet(file, reading)
+    if join:
+        person = id_column or roles.id_column(table, Choices().following(earlier or Choices(), table.names))
+        table = files.joined(table, person, join, reading, join_on, join_sheet)
+
+    said = ColumnOptions([*table.names, *(earlier.constructed if earlier else ())])
+    said.construct(construct)
+    for name, role in ((id_column, Role.ID), (practice, Role.PRACTICE), (index_date, Role.INDEX_DATE)):
+        if name is not None:
+            said.say(name, role=role)
+    said.each(ignore, role=Role.IGNORED)
+    said.each(keep, role=Role.PREDICTOR)
+    said.each(contact, role=Role.CONTACT)
+    said.each(score, role=Role.SCORE)
+    said.each(group, group=True)
+    said.each(number, kind="number")
+    said.each(category, kind="category")
+    said.pairs(label, "sbp=Systolic BP", lambda text: {"label": text})
+    said.pairs(unit, "sbp=mmHg", lambda text: {"unit": text})
+    said.pairs(order, "stage=I,II,III", lambda text: {"order": split([text])})
+    said.pairs(missing, "bmi=999,-1", lambda text: {"cleaning": {"blanks": split([text])}})
+    said.pairs(only_unit, "glucose=mg/dL", lambda text: {"cleaning": {"unit": text}})
+    said.pairs(limits, "sbp=50..300", lambda text: {"cleaning": read_range(text)})
+    if outcome and (held := said.columns.get(find_name(outcome, said.names) or "", {}).get("role")):
+        raise UserError(f"'{outcome}' is given two roles, outcome and {held}. Choose one.")
+
+    values = table.fields.get(find_name(outcome or "", table.names) or "")
+    choices = Choices.model_validate(
+        {
+            "outcome": outcome,
+            "positive": split(positive, list(getattr(values and values.cells, "spellings", ()))),
+            "cuts": parse_cuts(",".join(cut or ())),
+            "cut_upward": cut_upward,
+            "negatives_callable": call_negatives,
+            "columns": said.columns,
+            "constructed": said.formulas,
+            "eligibility": eligible or (),
+        }
+    )
+    if earlier and (followed := choices.following(earlier, table.names)) != choices:
+        choices = followed
+        note("Options that you left out are as in the last version. --fresh starts without them.")
+    draft = Draft(table, choices)
+    if clean:
+        draft = Draft(table, draft.without_suspects(draft.choices), draft.memo)
+    version = None
+    if not dry_run:
+        rows, source = draft.table(), ", ".join(path.name for path in (file, *(join or ())))
+        scope = open_scope(workspace, create=True)
+        stored = scope.add_version(study, rows, source=source, choices=draft.choices, notes=table.notes)
+        version = stored.version.number
+    _report(study, version, draft, as_json)
+
+
+def _report(study: str, version: int | None, draft: "Draft", as_json: bool) -> None:
+    from core.importing.advice import size_advice
+
+    heading = f"'{study}', " + (f"version {version}" if version else "not stored")
+    result: dict[str, object] = {"study": study, "version": version, "rows": len(draft.sheet)}
+    lines, notes = [f"{heading}: {counted(len(draft.sheet), 'row')}."], list(draft.sheet.notes)
+    if draft.rows is not None:
+        count = draft.headcount
+        result |= count.model_dump(include={"people", "ineligible", "callable"})
+        result |= {"labelled": count.labelled_rows, "positives": count.case_rows}
+        result["classes"] = dict(zip(draft.rows.schema.outcome_column.levels, count.classes, strict=True))
+        lines += _assumptions(draft)
+        notes += filter(None, [size_advice(draft.rows.schema, count)])
+    problems = [files.explained(problem) for problem in draft.problems]
+    columns: list[dict[str, Any]] = [
+        typed.noted.model_dump(include={"name", "kind", "role", "group", "label", "unit", "note"})
+        | {"missing": int(typed.values.isna().sum()), "suspects": [s.text for s in typed.suspects]}
+        for typed in draft.columns.values()
+    ]
+    if any(column["suspects"] for column in columns):
+        lines.append("Suspect values are kept. --clean makes them missing; --missing and --range choose.")
+    report(
+        result | {"notes": notes, "problems": problems, "columns": columns},
+        as_json,
+        [*lines, *notes, *problems],
+        ("Column", "Kind", "Role", "Missing", "Note"),
+        [(c["name"], c["kind"], c["role"], f"{c['missing']:,}", c["note"]) for c in columns],
+    )
+
+
+def _assumptions(draft: "Draft") -> list[str]:
+    from core.data.columns import Role
+
+    schema, count = draft.table().schema, draft.headcount
+    outcome, date = schema.outcome, schema.name_of(Role.INDEX_DATE)
+    others = [level for level in schema.outcome_column.levels if level not in outcome.positive]
+    whom = (
+        "all but the cases" if outcome.negatives_callable else "those with no outcome; see --call-negatives"
+    )
+    lines = [
+        f"{people(count.people)} eligible, with {counted(count.cases, 'case')} among the "
+        f"{count.labelled:,} whose outcome is known.",
+        f"Cases have {listing(outcome.positive)}; non-cases have {listing(others)}.",
+        f"{people(count.callable)} can be called: {whom}.",
+    ]
+    if not schema.having(Role.ID):
+        lines.append("There is no id column, so each row is a person. If people repeat, give --id.")
+    if count.earlier_rows:
+        which = f"latest by '{date}'" if date else "last in the file; see --index-date"
+        lines.append(f"Some people have several rows. Their risk comes from the {which}.")
+    return lines

@@ -1,0 +1,42 @@
+"""A study's design in words, the same at review and afterwards."""
+
+from dash.development.base_component import Component
+
+from app.components import facts
+from core.data.columns import Column, Role
+from core.data.headcount import Headcount
+from core.data.schema import Schema
+
+BOTH = "predictor and group"
+USES: dict[str, str] = {
+    Role.PREDICTOR: "Predictor",
+    BOTH: "Predictor and group",
+    Role.GROUP: "Group only (for fairness)",
+    Role.ID: "Id of the person",
+    Role.PRACTICE: "Practice",
+    Role.INDEX_DATE: "Index date",
+    Role.CONTACT: "Contact detail",
+    Role.SCORE: "Existing risk score",
+    Role.IGNORED: "Left out",
+    Role.OUTCOME: "Outcome",
+}
+
+
+def use_of(column: Column) -> str:
+    return BOTH if column.role is Role.PREDICTOR and column.group else column.role
+
+
+def headcount(schema: Schema, count: Headcount) -> Component:
+    counts = [("Rows in the file", count.rows)]
+    if count.earlier_rows:
+        counts.append(("Earlier rows of the same people", count.earlier_rows))
+    if schema.eligibility:
+        counts.append(("Not eligible", count.ineligible))
+    counts += [
+        ("People in the study", count.people),
+        ("Cases", count.cases),
+        ("Non-cases", count.labelled - count.cases),
+        ("Outcome not known", count.people - count.labelled),
+        ("Can be called for screening", count.callable),
+    ]
+    return facts([(label, f"{number:,}") for label, number in counts])

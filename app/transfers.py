@@ -1,0 +1,89 @@
+"""Files in and out, which are too large to pass through a callback."""
+
+from contextlib import ExitStack
+from typing import Literal
+
+from flask import Blueprint, Response, request, send_file
+from pydantic import NonNegativeInt, ValidationError
+
+from app.context import services
+from app.shell.address import query
+from core.analysis import review
+from core.analysis.extracts import rows_of
+from core.base import Frozen
+from core.data.exporting import write_table
+from core.errors import UserError
+
+routes = Blueprint("transfers", __name__)
+
+
+class _Offer(Frozen):
+    name: str
+    size: NonNegativeInt
+    upload: str = ""
+    """The upload that the file is to be joined to, if any."""
+    into: str = ""
+
+
+class _Part(Frozen):
+    upload: str
+    file: str
+    offset: NonNegativeInt = 0
+
+
+class _Wanted(Frozen):
+    study: str
+    cohort: str | None = None
+    format: Literal["csv", "parquet"] = "csv"
+
+
+def download_address(study: str, cohort: str | None, file_format: str) -> str:
+    return f"/download{query(study, cohort)}&format={file_format}"
+
+
+@routes.errorhandler(UserError)
+@routes.errorhandler(ValidationError)
+def refuse(error: Exception) -> tuple[dict[str, str], int]:
+    return {"message": str(error) if isinstance(error, UserError) else "The request is incomplete."}, 400
+
+
+@routes.post("/upload")
+def begin() -> dict[str, str]:
+    offer, scope = _Offer.model_validate_json(request.get_data()), services().scope
+    if offer.upload:
+        upload = scope.upload(offer.upload)
+        file = upload.add_file(offer.name, offer.size)
+    else:
+        upload, file = review.start(scope, offer.name, offer.size, offer.into)
+    return {"upload": upload.token, "file": file.id}
+
+
+@routes.put("/upload")
+def receive() -> dict[str, str]:
+    part = _Part.model_validate(request.args.to_dict())
+    services().scope.upload(part.upload).receive(
+        part.file, part.offset, request.stream, request.content_length or 0
+    )
+    return {}
+
+
+@routes.delete("/upload")
+def give_up() -> dict[str, str]:
+    part = _Part.model_validate(request.args.to_dict())
+    services().scope.upload(part.upload).drop_file(part.file)
+    return {}
+
+
+@routes.get("/download")
+def download() -> Response:
+    wanted = _Wanted.model_validate(request.args.to_dict())
+    study = services().scope.study(wanted.study)
+    rows = rows_of(study, study.cohort(wanted.cohort))
+    with ExitStack() as cleanup:
+        path = cleanup.enter_context(study.workspace.draft()) / f"rows.{wanted.format}"
+        write_table(rows, path)
+        name = f"{study.record.title}{' cohort' if wanted.cohort else ''}.{wanted.format}"
+        response = send_file(path, as_attachment=True, download_name=name, conditional=False)
+        response.direct_passthrough = False  # or the server would never call back on closing
+        response.call_on_close(cleanup.pop_all().close)
+    return response

@@ -1,0 +1,180 @@
+"""Two groups of people side by side: a Table 1, and each column's distribution."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.selection import Census, members
+from core.base import Floats, Frozen, Ints, Mask
+from core.data.bins import MAX_LEVELS, Bins, bins
+from core.data.cohort import Cohort
+from core.data.columns import Column, Kind, Role
+from core.errors import UserError
+from core.workspace.study import Study
+
+NOTABLE = 0.1
+"""The standardised difference from which two groups are usually said to differ."""
+
+
+class Spread(Frozen):
+    mean: float
+    sd: float | None
+    quartiles: tuple[float, float, float]
+
+
+class Side(Frozen):
+    """One group's values of one column."""
+
+    known: int
+    missing: int
+    spread: Spread | None = None
+    counts: tuple[int, ...] = ()
+
+
+class Row(Frozen):
+    column: Column
+    levels: tuple[str, ...]
+    sides: tuple[Side, Side]
+    smd: float | None
+    """Signed, first less second, for a number or two levels (of the later level); else a distance."""
+    apart: bool = False
+    """The two share no value, so that the difference is beyond measure."""
+
+    @property
+    def size(self) -> float:
+        return math.inf if self.apart else abs(self.smd or 0)
+
+
+class Comparison(Frozen):
+    groups: tuple[Census, Census]
+    shared: int
+    """People who are in both."""
+    chosen_by: tuple[str, ...]
+    """The columns that the cohorts' conditions test."""
+    rows: tuple[Row, ...]
+    """The outcome first."""
+
+
+class Distribution(Frozen):
+    column: Column
+    labels: tuple[str, ...]
+    centres: tuple[float, ...]
+    counts: tuple[tuple[tuple[int, ...], ...], ...]
+    """By group, by class with the unlabelled last, by bin."""
+    missing: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Groups:
+    first: Mask
+    second: Mask
+
+    @classmethod
+    def of(cls, study: Study, first: Cohort, second: Cohort | None) -> "_Groups":
+        chosen = members(study, first)
+        return cls(chosen, ~chosen if second is None else members(study, second))
+
+    @property
+    def rows(self) -> tuple[Ints, Ints]:
+        return np.flatnonzero(self.first), np.flatnonzero(self.second)
+
+
+def comparable(study: Study) -> list[Column]:
+    described = (
+        c for c in study.schema.filterable if c.kind is not Kind.DATE and (c.levels or c.kind is Kind.NUMBER)
+    )
+    return sorted(
+        described, key=lambda column: (column.role is not Role.OUTCOME, column.role is Role.IGNORED)
+    )
+
+
+def compare(study: Study, first: Cohort, second: Cohort | None) -> Comparison:
+    """With no second cohort, the first is set against everyone else."""
+    people, groups = study.people, _Groups.of(study, first, second)
+    rows = groups.rows
+    return Comparison(
+        groups=(Census.of(people, groups.first), Census.of(people, groups.second)),
+        shared=int(np.count_nonzero(groups.first & groups.second)),
+        chosen_by=tuple(
+            name for c in (*first.conditions, *(second.conditions if second else ())) for name in c.columns
+        ),
+        rows=tuple(_row(column, people.frame[column.name], rows) for column in comparable(study)),
+    )
+
+
+def distribution(study: Study, first: Cohort, second: Cohort | None, name: str) -> Distribution:
+    """The bins are those of the whole study, so that they stay put from one cohort to the next."""
+    people, column = study.people, study.schema.column(name)
+    if column not in comparable(study):
+        raise UserError(f"'{column.name}' has no distribution to draw.")
+    binned, classes = bins(column, people.frame[column.name]), len(study.schema.outcome_column.levels) + 1
+    cell = (binned.of_row + 1) * classes + people.classes % classes
+    tallies = [
+        np.bincount(cell[rows], minlength=(len(binned.labels) + 1) * classes).reshape(-1, classes).T
+        for rows in _Groups.of(study, first, second).rows
+    ]
+    return Distribution.model_validate(
+        {
+            "column": column,
+            "labels": binned.labels,
+            "centres": binned.centres,
+            "counts": [tally[:, 1:].tolist() for tally in tallies],
+            "missing": [int(tally[:, 0].sum()) for tally in tallies],
+        }
+    )
+
+
+def _row(column: Column, cells: pd.Series, rows: tuple[Ints, Ints]) -> Row:
+    if column.kind is Kind.NUMBER:
+        a, b = (_measurements(cells.to_numpy()[side]) for side in rows)
+        smd = _smd_of_means(a.spread, b.spread)
+        levels: tuple[str, ...] = ()
+    else:
+        binned = bins(column, cells, len(column.levels) if column.role is Role.OUTCOME else MAX_LEVELS)
+        a, b = (_shares(Bins(binned.labels, binned.of_row[side])) for side in rows)
+        smd = _smd_of_shares(np.array(a.counts), np.array(b.counts))
+        levels = binned.labels
+    apart = smd is not None and math.isinf(smd)
+    return Row(column=column, levels=levels, sides=(a, b), smd=None if apart else smd, apart=apart)
+
+
+def _measurements(values: Floats) -> Side:
+    known = np.sort(values)
+    known = known[: np.searchsorted(known, np.nan)]
+    if not len(known):
+        return Side(known=0, missing=len(values))
+    low, middle, high = np.interp(
+        np.array([0.25, 0.5, 0.75]) * (len(known) - 1), np.arange(len(known)), known
+    )
+    sd = None if len(known) == 1 else 0.0 if known[0] == known[-1] else float(known.std(ddof=1))
+    spread = Spread(mean=float(known.mean()) if sd else known[0], sd=sd, quartiles=(low, middle, high))
+    return Side(known=len(known), missing=len(values) - len(known), spread=spread)
+
+
+def _shares(binned: Bins) -> Side:
+    counts = binned.counts()
+    return Side(
+        known=int(counts.sum()), missing=len(binned.of_row) - int(counts.sum()), counts=tuple(counts.tolist())
+    )
+
+
+def _smd_of_means(a: Spread | None, b: Spread | None) -> float | None:
+    if a is None or b is None or a.sd is None or b.sd is None:
+        return None
+    if not (pooled := math.sqrt((a.sd**2 + b.sd**2) / 2)):
+        return 0.0 if a.mean == b.mean else math.inf
+    return (a.mean - b.mean) / pooled
+
+
+def _smd_of_shares(a: Ints, b: Ints) -> float | None:
+    """Yang and Dalton's: the Mahalanobis distance between the shares, under their mean covariance."""
+    if not a.sum() or not b.sum():
+        return None
+    if not (a * b).any():
+        return math.inf
+    p, q = a / a.sum(), b / b.sum()
+    covariance = (np.diag(p + q) - np.outer(p, p) - np.outer(q, q)) / 2
+    distance = math.sqrt(max(0, (p - q) @ np.linalg.pinv(covariance, 1e-10, hermitian=True) @ (p - q)))
+    return -distance if len(p) == 2 and p[1] < q[1] else distance

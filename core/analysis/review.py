@@ -1,0 +1,168 @@
+"""An upload as the study that it would be, and then as that study."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any
+
+from cachetools import TTLCache
+
+from core.data import names
+from core.errors import Question, UserError
+from core.importing.choices import Choices
+from core.importing.drafting import Draft
+from core.importing.joining import join
+from core.importing.roles import id_column
+from core.reading.files import read_sheet
+from core.reading.sheet import Sheet, unused_name
+from core.workspace.scope import Scope
+from core.workspace.study import MAX_NAME_LENGTH, Study
+from core.workspace.uploads import File, Plan, Upload, UploadGoneError
+
+IN_MEMORY = 2
+IDLE_SECONDS = 60 * 60
+
+
+@dataclass(frozen=True)
+class Review:
+    plan: Plan
+    draft: Draft | None = None
+    """Of as many of the files as could be read."""
+    stuck: tuple[File, UserError] | None = None
+    """The file that could not be, and why."""
+
+
+@dataclass
+class _Desk:
+    """One upload's work in this process. Losing it costs only time."""
+
+    lock: Lock = field(default_factory=Lock)
+    sheets: dict[object, Sheet] = field(default_factory=dict)
+    last: Review | None = None
+
+
+_desks: TTLCache[str, _Desk] = TTLCache(IN_MEMORY, IDLE_SECONDS)
+_guard = Lock()
+
+
+def start(scope: Scope, name: str, size: int, into: str | None) -> tuple[Upload, File]:
+    """Nothing is left of a file that is refused."""
+    stem = (
+        re.sub(r"\.\w+(\.gz|\.zip)?$", "", " ".join(name.split()))[: MAX_NAME_LENGTH - 5].strip() or "Study"
+    )
+    taken = {record.name: None for record in scope.studies()}
+    upload = scope.start_upload(Plan(name=unused_name(stem, taken), into=into if into in taken else None))
+    try:
+        return upload, upload.add_file(name, size)
+    except UserError:
+        upload.discard()
+        raise
+
+
+def review(scope: Scope, upload: Upload) -> Review:
+    """Raises if the first file can never be read, and then nothing is left of the upload."""
+    with _guard:
+        desk = _desks[upload.token] = _desks.get(upload.token) or _Desk()
+    with desk.lock:
+        if desk.last is None or desk.last.plan != upload.plan:
+            try:
+                desk.last = _review(scope, upload, desk)
+            except UserError:
+                discard(upload)
+                raise
+        return desk.last
+
+
+def edit_choices(upload: Upload, change: Callable[[Choices], Choices]) -> None:
+    upload.edit(lambda plan: plan.but(choices=change(plan.choices or Choices())))
+
+
+def discard(upload: Upload) -> None:
+    with _guard:
+        _desks.pop(upload.token, None)
+    upload.discard()
+
+
+def open_study(scope: Scope, upload: Upload) -> Study:
+    """If this fails, the upload is as it was."""
+    found = review(scope, upload)
+    if found.stuck or found.draft is None:
+        raise found.stuck[1] if found.stuck else UploadGoneError()
+    plan, draft = found.plan, found.draft
+    if plan.into is None and scope.has(plan.name):
+        raise UserError(
+            f"There is already a study '{plan.name}'. Change the name, or save as its new version."
+        )
+    study = scope.add_version(
+        plan.into or plan.name,
+        draft.table(),
+        source=", ".join(file.name for file in plan.files),
+        choices=draft.choices,
+        notes=draft.sheet.notes,
+    )
+    discard(upload)
+    return study
+
+
+def _review(scope: Scope, upload: Upload, desk: _Desk) -> Review:
+    plan = upload.plan
+    sheet, stuck = _read(upload, plan, desk)
+    if sheet is None:
+        return Review(plan, stuck=stuck)
+    if plan.choices is None:
+        outcomes = [name for name in sheet.names if names.says(name, names.OUTCOME)]
+        first = (plan.into and scope.last_choices(plan.into)) or Choices(
+            outcome=outcomes[0] if len(outcomes) == 1 else None
+        )
+        upload.edit(lambda now: now.but(choices=first))
+        plan = plan.but(choices=first)
+    assert plan.choices is not None
+    before = desk.last.draft if desk.last else None
+    earlier: dict[str, Any] = before.memo if before and before.sheet is sheet else {}
+    upload.report(1, "Looking at each column")
+    # Choices about columns that are not there wait, since a table that holds them may yet be joined.
+    return Review(plan, Draft(sheet, Choices().following(plan.choices, sheet.names), earlier), stuck)
+
+
+def _read(upload: Upload, plan: Plan, desk: _Desk) -> tuple[Sheet | None, tuple[File, UserError] | None]:
+    held, desk.sheets = desk.sheets, {}
+
+    def kept(key: object, make: Callable[..., Sheet], *args: Any, **options: Any) -> Sheet:
+        desk.sheets[key] = held[key] if key in held else make(*args, **options)
+        return desk.sheets[key]
+
+    sheet = first = None
+    for count, file in enumerate(plan.files, 1):
+        try:
+            if not upload.is_whole(file):
+                raise UserError(f"'{file.name}' did not arrive whole. Choose it again.")
+            read = kept(
+                file,
+                read_sheet,
+                upload.path(file),
+                file.reading,
+                upload.report,
+                name=file.name,
+                scratch=upload.folder,
+            )
+            if sheet is None or first is None:
+                sheet = first = read
+            else:
+                person = id_column(first, plan.choices or Choices())
+                sheet = kept(
+                    (plan.files[:count], person), join, sheet, person, read, file.name, file.reading.join_on
+                )
+        except UserError as error:
+            # A question can be answered, and an answer taken back. Anything else is the file's own fault.
+            hopeless = (
+                sheet is None
+                and not isinstance(error, Question)
+                and not file.reading.model_dump(exclude_defaults=True)
+            )
+            if hopeless or isinstance(error, UploadGoneError):
+                raise
+            return sheet, (file, error)
+    if sheet is None:
+        raise UploadGoneError
+    return sheet, None

@@ -1,0 +1,45 @@
+"""How a table's rows become the people of a study."""
+
+import numpy as np
+
+from core.base import Frozen, Mask
+from core.data.table import Table
+
+LEAST_IN_CLASS = 10
+"""The fewest cases, and the fewest others, that a model or a map is fitted to."""
+
+
+class Headcount(Frozen):
+    rows: int
+    labelled_rows: int
+    case_rows: int
+    earlier_rows: int
+    """Rows of a person who has a later one."""
+    ineligible: int
+    people: int
+    labelled: int
+    cases: int
+    callable: int
+    classes: tuple[int, ...]
+    """People in each of the outcome's classes."""
+
+    @classmethod
+    def of(cls, rows: Table) -> "Headcount":
+        def among_people(mask: Mask) -> int:
+            return int(np.count_nonzero(rows.speaks & mask))
+
+        persons, people = int(rows.person.max(initial=-1)) + 1, int(rows.speaks.sum())
+        return cls(
+            rows=len(rows),
+            labelled_rows=int(rows.trainable.sum()),
+            case_rows=int((rows.trainable & rows.case).sum()),
+            earlier_rows=len(rows) - persons,
+            ineligible=persons - people,
+            people=people,
+            labelled=among_people(rows.labelled),
+            cases=among_people(rows.case),
+            callable=among_people(rows.callable),
+            classes=tuple(
+                among_people(rows.classes == k) for k in range(len(rows.schema.outcome_column.levels))
+            ),
+        )

@@ -1,0 +1,39 @@
+"""What a column's name says about it."""
+
+import re
+
+_ACRONYMS = {word.lower(): word for word in ("BMI", "BP", "HDL", "LDL", "HbA1c", "eGFR", "ID", "GP", "NHS")}
+
+# Each is matched against the whole name, as lower-case words with one space between them.
+ID = (
+    r"(patient|person|subject|participant|member|client|pat|pt|nhs) ?(id|key|no|nr|num|nbr|number|ref)"
+    r"|id|pid|mrn|seqn"
+)
+IDENTIFIER = r"(.* )?(id|key|nbr|ref|number|ssn)|patient|person|subject|unnamed 0|recordid"
+CODE = r".* (id|code)"
+CONTACT = (
+    r"(.* )?((tele)?phone|tel|mobile|fax|e ?mail|address|post ?code|zip( ?code)?)( ?(no|number|\d))?"
+    r"|((patient|first|last|full|given|family|middle|maiden|sur|fore) ?)?name|first|last"
+)
+FREE_TEXT = r"(.* )?(notes?|comments?|remarks?|free text)"
+PRACTICE = r"(gp )?(practice|clinic)( (id|code|name))?"
+GROUP = r"sex|gender|race|ethnicity|ethnic group"
+OUTCOME = r"outcome|class|target|label|case"
+AFTERWARDS = (
+    r"(.* )?(death|died|dead|deceased|survival|follow ?up|length of stay|s?los)( .*)?|(\w )?time( to .*)?"
+)
+BIRTH = r".*(birth|born).*|dob|d o b"
+DATE = rf".*(date|datum).*|(last )?(seen|visit|admitted|discharged)|.* (on|at|dt)|{BIRTH}"
+
+
+def says(name: str, pattern: str) -> bool:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.fullmatch(pattern, " ".join(re.findall(r"[^\W_]+", spaced)).lower()) is not None
+
+
+def label_for(name: str) -> str:
+    """`systolic_bp` becomes `Systolic BP`. A name that somebody took care over is kept."""
+    if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name):
+        return name
+    first, *rest = name.split("_")
+    return " ".join([_ACRONYMS.get(first, first.capitalize()), *(_ACRONYMS.get(word, word) for word in rest)])

@@ -1,0 +1,1 @@
+"""A sheet and the user's choices into a study's table."""

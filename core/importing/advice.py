@@ -1,0 +1,31 @@
+"""Whether a study has enough cases for what it asks."""
+
+from core.data.columns import Kind
+from core.data.headcount import LEAST_IN_CLASS, Headcount
+from core.data.schema import Schema
+from core.importing.values import MANY_LEVELS
+from core.phrasing import counted, people
+
+CASES_PER_TERM = 10
+
+
+def size_advice(schema: Schema, count: Headcount) -> str:
+    """Empty where there are ten of the rarer outcome for each number that the model must learn."""
+    scarce = min(count.cases, count.labelled - count.cases)
+    kind = counted(scarce, "case" if scarce == count.cases else "non-case")
+    if min(count.case_rows, count.labelled_rows - count.case_rows) < LEAST_IN_CLASS:
+        return (
+            f"{kind} among {people(count.labelled)} of known outcome is too few for a model or a map, which "
+            f"need {LEAST_IN_CLASS}. Cohorts, comparisons and exports still work."
+        )
+    terms = sum(
+        min(len(c.levels), MANY_LEVELS) - 1 if c.kind is Kind.CATEGORY and not c.ordered else 1
+        for c in schema.predictors
+    )
+    if scarce >= CASES_PER_TERM * terms:
+        return ""
+    counting = f", or {terms:,} counting each value of a category" if terms > len(schema.predictors) else ""
+    return (
+        f"Too few cases for so many predictors: {kind} support about {max(1, scarce // CASES_PER_TERM):,}, "
+        f"and there are {len(schema.predictors):,}{counting}. Risks will be less stable."
+    )

@@ -1,0 +1,90 @@
+"""A new file into a table under a study's schema, so that its model can score it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core import phrasing
+from core.data.columns import Column, Kind, Role, find_name, fold
+from core.data.schema import Schema
+from core.data.table import Table
+from core.errors import UserError, listing
+from core.importing.constructing import evaluate
+from core.importing.values import as_dates, as_free_text, as_ids, cleaned, measure
+from core.reading.categories import as_text, read_category
+from core.reading.numbers import NOTHING
+from core.reading.sheet import Field, Sheet
+
+LEAST_FOR_SHIFT = 10
+USUAL_RANGE = (0.01, 0.99)
+
+
+@dataclass(frozen=True)
+class Conformed:
+    table: Table
+    unseen: dict[str, int]
+    """By column, the cells with a value that the study has never held. They count as missing."""
+
+
+def conform(sheet: Sheet, schema: Schema, *, also: Sequence[str] = ()) -> Conformed:
+    """Columns are found by name, in any order, and cleaned and constructed as they were on import.
+
+    Only those that scoring or `also` needs are read.
+    """
+    found = {column.name: find_name(column.name, sheet.names) for column in schema.columns}
+    needed = {*also, *(name for criterion in schema.eligibility for name in criterion.columns)}
+    needed |= {column.name for column in schema.having(Role.ID, Role.PREDICTOR)}
+    for column in reversed(schema.columns):
+        if column.name in needed and column.formula and not found[column.name]:
+            needed |= set(column.formula.sources)
+    if lacking := [c.name for c in schema.columns if c.name in needed and not (found[c.name] or c.formula)]:
+        raise UserError(f"The file lacks {listing(lacking)}, which the study needs. Export it with them.")
+
+    values: dict[str, pd.Series] = {}
+    unseen: dict[str, int] = {}
+    for column in schema.columns:
+        if column.name not in needed and column.role is not Role.INDEX_DATE:
+            continue
+        if name := found[column.name]:
+            values[column.name], count = _read(column, sheet.fields[name])
+            unseen |= {column.name: count} if count else {}
+        elif column.formula:
+            values[column.name] = pd.Series(cleaned(evaluate(column.formula, values), column.cleaning))
+        else:
+            values[column.name] = pd.Series(pd.NaT, index=range(len(sheet)), dtype="datetime64[us]")
+    return Conformed(Table.of(schema, pd.DataFrame(values)), unseen)
+
+
+def shifts(new: Table, known: Table) -> list[str]:
+    """Predictors whose typical value in `new` is one that `known` hardly holds: other units or words."""
+    found = []
+    for column in known.schema.predictors:
+        now, before = new.frame[column.name].dropna(), known.frame[column.name].dropna()
+        if len(new) >= LEAST_FOR_SHIFT and now.empty and len(before) > len(known) / 2:
+            found.append(f"'{column.name}' has no value that the study knows")
+        elif column.kind is Kind.NUMBER and len(now) and len(before):
+            low, high = np.quantile(before, USUAL_RANGE)
+            if len(now) < LEAST_FOR_SHIFT:
+                # A handful of people may all be unusual: they only have to be near the widest values seen.
+                low, high = before.min() - abs(before.min()) / 3, before.max() + abs(before.max()) / 2
+            if not low <= now.median() <= high:
+                typical, usual = (phrasing.number(round(cells.median(), 3)) for cells in (now, before))
+                found.append(f"'{column.name}' is typically {typical} here and {usual} in the study")
+    return found
+
+
+def _read(column: Column, field: Field) -> tuple[pd.Series, int]:
+    match column.kind:
+        case Kind.CATEGORY:
+            missing = NOTHING | set(map(fold, column.cleaning.blanks))
+            return read_category(as_text(field.cells), column.levels, missing)
+        case Kind.NUMBER:
+            measured = measure(field, column.cleaning)
+            lost = sum(measured.numbers.stray.values()) + sum(measured.foreign.values())
+            return pd.Series(cleaned(measured.numbers.values, column.cleaning)), lost
+        case Kind.DATE:
+            return as_dates(field).values, 0
+        case Kind.TEXT:
+            return (as_ids if column.role is Role.ID else as_free_text)(field).values, 0

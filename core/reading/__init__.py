@@ -1,0 +1,1 @@
+"""Files into columns of cells, and cells into numbers, dates and categories."""

@@ -1,0 +1,106 @@
+"""Suggested ways to part the cohort, with each part's outcomes. A click keeps that part."""
+
+from typing import Any
+
+from dash import MATCH, Dash, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from app.cache import cached
+from app.components import aria, card, field, loading, state
+from app.context import COHORT, SHOWN, Shown, clicked, shown_study
+from app.figures.theme import class_colours
+from app.shell.cohort_bar import move_to
+from core import phrasing
+from core.analysis.partitions import TOO_FEW, Part, Partition, partitions
+from core.data.columns import Role
+from core.data.schema import Schema
+from core.workspace.study import Study
+
+LIST, BY, KEEP = "partitions", "partition-by", "partition-keep"
+SHOWN_FIRST = 6
+
+
+def layout(study: Study) -> Component:
+    schema = study.schema
+    columns = schema.having(Role.PREDICTOR, Role.GROUP, Role.PRACTICE)
+    options = {column.name: column.label for column in columns}
+    by = dcc.Dropdown(options, id=BY, placeholder="The strongest", className="pick")
+    key = [
+        html.Span([html.I(style={"background": colour}), level])
+        for level, colour in zip(schema.class_names, _colours(schema), strict=True)
+    ]
+    body = [
+        html.P(
+            "Groups that differ may be better studied apart. Choose one to keep it.",
+            className="prose",
+        ),
+        html.P(key, className="legend"),
+        loading([html.Div(id=LIST)], {LIST: "children"}),
+    ]
+    return card("Suggested parts", body, tools=[field("Part by", by)], name="partitions")
+
+
+def register(dash: Dash) -> None:
+    @dash.callback(Output(LIST, "children"), Input(SHOWN, "data"), Input(COHORT, "data"), Input(BY, "value"))
+    def show(shown: Shown | None, key: str | None, by: str | None) -> list[Component]:
+        study = shown_study(shown)
+        found = cached(partitions, study, study.cohort(key))
+        ranked = list(enumerate(found.ranked))
+        chosen = [(k, p) for k, p in ranked if p.column.name == by] if by else ranked[:SHOWN_FIRST]
+        if not chosen:
+            return [state("signpost-split", "Nothing to suggest", html.P(TOO_FEW))]
+        return [_partition(study.schema, key, rank, partition, found.target) for rank, partition in chosen]
+
+    @dash.callback(
+        Input({"type": KEEP, "cohort": MATCH, "rank": MATCH, "part": MATCH}, "n_clicks"),
+        State(SHOWN, "data"),
+        prevent_initial_call=True,
+    )
+    def keep(_clicks: int, shown: Shown | None) -> None:
+        study, control = shown_study(shown), clicked()
+        cohort = study.cohort(control["cohort"])
+        part = cached(partitions, study, cohort).ranked[control["rank"]].parts[control["part"]]
+        move_to(study, cohort.narrowed([part.condition], suggested=True))
+
+
+def _colours(schema: Schema) -> list[str]:
+    return class_colours(schema.outcome_column.levels, schema.outcome.positive)
+
+
+def _partition(schema: Schema, key: str | None, rank: int, partition: Partition, target: str) -> Component:
+    column = partition.column
+    at = partition.parts[0].condition.value
+    cut = f", cut at {column.show(at)}" if isinstance(at, float) else ""
+    how = f"Size-weighted standard deviation (SwSD) of {target}: {partition.swsd:.3g}"
+    narrows = html.Span(
+        f"narrows the spread by {phrasing.percent(partition.gain)}", className="hint", title=how
+    )
+    parts = [
+        _part(schema, part, {"type": KEEP, "cohort": key or "", "rank": rank, "part": k})
+        for k, part in enumerate(partition.parts)
+    ]
+    missing = html.P(
+        f"Missing for {phrasing.people(partition.missing)}.", className="hint", hidden=not partition.missing
+    )
+    return html.Section([html.H3([column.label + cut, narrows]), *parts, missing], className="partition")
+
+
+def _part(schema: Schema, part: Part, button_id: dict[str, Any]) -> Component:
+    text = part.condition.describe(schema.columns)
+    short = text.removeprefix(schema.column(part.condition.column).label).strip().removeprefix("is ")
+    shares = [
+        html.I(style={"flexGrow": count, "background": colour}, title=f"{name}: {count:,}")
+        for name, colour, count in zip(schema.class_names, _colours(schema), part.classes, strict=True)
+    ]
+    rate = (
+        f"{phrasing.percent(part.cases / part.labelled)} of {part.labelled:,}"
+        if part.labelled
+        else "none known"
+    )
+    return html.Button(
+        [html.Span(short), html.Span(shares, className="shares"), html.Span(rate, className="rate")],
+        id=button_id,
+        className="part",
+        title=f"{text}: {phrasing.people(part.people)}, of whom {part.labelled:,} have a known outcome",
+        **aria(label=f"Keep: {text}. Cases are {rate}"),
+    )

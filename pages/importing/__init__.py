@@ -1,0 +1,34 @@
+"""From a file to a study in three steps: upload, review, open."""
+
+from collections.abc import Mapping
+
+from dash import Dash, dcc, html
+from dash.development.base_component import Component
+
+from app.components import state
+from app.page import WorkspacePage
+from core.workspace.scope import Scope
+from pages.importing import dialogs, edits, review, start
+from pages.importing.links import PATH
+
+
+def layout(scope: Scope, given: Mapping[str, str]) -> Component:
+    if not scope.manages:
+        return state(
+            "shield-lock",
+            "The demo takes no uploads",
+            html.P("Patient data belongs on your own computer. With Riskmap installed there, run:"),
+            html.Pre("riskmap serve"),
+            dcc.Link("Back to the examples", href="/"),
+        )
+    return review.layout(given["upload"]) if "upload" in given else start.layout(scope, given.get("into", ""))
+
+
+def register(dash: Dash) -> None:
+    for part in (start, review, edits, dialogs):
+        part.register(dash)
+
+
+PAGE = WorkspacePage(
+    path=PATH, title="Import", group="Set up", icon="upload", layout=layout, register=register
+)

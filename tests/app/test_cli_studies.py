@@ -1,0 +1,100 @@
+"""Importing, managing and comparing from the command line."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.support import read_csv, simulated_patients, write_workbook
+
+PATIENTS = simulated_patients(400)
+
+
+@pytest.fixture
+def run(riskmap, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RISKMAP_WORKSPACE", str(tmp_path / "w"))
+    PATIENTS.to_csv("p.csv", index=False)
+    return riskmap
+
+
+def test_a_joined_cleaned_and_constructed_study_scores_its_own_files_alike(run, tmp_path):
+    PATIENTS.drop(columns="waist").assign(age=PATIENTS["age"].mask(PATIENTS.index < 5, 999)).to_csv(
+        "p.csv", index=False
+    )
+    write_workbook(
+        tmp_path / "l.xlsx", {"Old": PATIENTS[["id", "age"]], "New": PATIENTS[["id", "waist"]][::-1]}
+    )
+    files = ["--join", "l.xlsx", "--join-sheet", "New"]
+    found = run(
+        *("import", "p.csv", *files, "--study", "s", "--outcome", "ill", "--clean", "--range", "bmi=..40"),
+        *("--construct", "w/b=ratio(waist, bmi)", "--ignore", "waist,region", "--group", "region"),
+        *("--label", "age=Years", "--unit", "bmi=kg/m²", "--missing", "sex=M"),
+    )
+    columns = {column["name"]: column for column in found["columns"]}
+    assert (columns["age"]["missing"], columns["age"]["label"], columns["bmi"]["unit"]) == (
+        5,
+        "Years",
+        "kg/m²",
+    )
+    assert columns["w/b"]["missing"] == 400 - (PATIENTS["bmi"] <= 40).sum()
+    assert (columns["region"]["role"], columns["sex"]["missing"]) == ("group", (PATIENTS["sex"] == "M").sum())
+
+    run("score", "s", "--out", "own.csv")
+    assert run("score", "s", "p.csv", *files, "--out", "file.csv")["unseen"] == {}
+    run("export", "s", "--out", "stored.csv")
+    run("score", "s", "stored.csv", "--out", "export.csv")
+    for name in ("file.csv", "export.csv"):
+        pd.testing.assert_frame_equal(read_csv(name), read_csv("own.csv"))
+
+
+def test_a_dry_run_and_a_question_store_nothing(run, tmp_path):
+    found = run("import", "p.csv", "--study", "s", "--dry-run")
+    assert (found["rows"], len(found["columns"])) == (400, 10)
+    assert "Give --outcome" in found["problems"][0]
+    assert "Give --positive" in run("import", "p.csv", "--study", "s", "--outcome", "sex", fails=True)
+    assert "--cut" in run("import", "p.csv", "--study", "s", "--outcome", "bmi", fails=True)
+    assert "two roles" in run(
+        "import", "p.csv", "--study", "s", "--outcome", "ill", "--id", "ill", fails=True
+    )
+    assert not (tmp_path / "w").exists()
+
+
+def test_a_cut_outcome_is_followed_by_the_next_version(run):
+    found = run("import", "p.csv", "--study", "s", "--outcome", "waist", "--cut", "90,105", "--positive", "C")
+    sizes = pd.cut(PATIENTS["waist"], [0, 90, 105, np.inf]).value_counts(sort=False).tolist()
+    assert (list(found["classes"].values()), found["positives"]) == (sizes, sizes[2])
+    PATIENTS[:300].to_csv("p.csv", index=False)
+    assert run("import", "p.csv", "--study", "s")["positives"] == (PATIENTS["waist"][:300] > 105).sum()
+
+
+def test_studies_are_listed_renamed_exported_and_deleted(run):
+    run("import", "p.csv", "--study", "s", "--outcome", "ill")
+    run("rename", "s", "t")
+    assert [(study["name"], study["rows"]) for study in run("studies")["studies"]] == [("t", 400)]
+    run("export", "t", "--where", "age > 60", "--out", "old.parquet")
+    assert pd.read_parquet("old.parquet")["id"].tolist() == PATIENTS.query("age > 60")["id"].tolist()
+    assert "--yes" in run("delete", "t", fails=True)
+    run("delete", "t", "--yes")
+    assert run("studies")["studies"] == []
+
+
+def test_a_named_cohort_serves_the_other_commands(run, tmp_path):
+    run("import", "p.csv", "--study", "s", "--outcome", "ill")
+    women = PATIENTS[PATIENTS["sex"] == "F"]
+    (tmp_path / "out.txt").write_text("\n".join([*women["id"][:3], "nobody"]), "utf-16")
+    found = run(
+        "cohort", "s", "--where", "sex = F", "--exclude", "out.txt", "--save", "Women", "--as-study", "w"
+    )
+    assert [step["removed"] for step in found["steps"]] == [400 - len(women), 3]
+    assert (found["unknown_ids"], found["named"]) == (["nobody"], ["Women"])
+    assert run("export", "w", "--out", "w.csv")["rows"] == len(women) - 3
+    run("score", "s", "p.csv", "--cohort", "women", "--out", "risks.csv")
+    assert read_csv("risks.csv")["id"].tolist() == women["id"][3:].tolist()
+
+    compared = run("compare", "s", "--cohort", "Women", "--versus", "sex = M", "--out", "table.csv")
+    age = next(row for row in compared["rows"] if row["column"] == "age")
+    assert age["sides"][0]["spread"]["mean"] == pytest.approx(women["age"][3:].mean())
+    assert pd.read_csv("table.csv").iloc[0, 2] == str(len(women) - 3)
+    best = run("partitions", "s", "--cohort", "Women")["partitions"][0]
+    assert sum(part["people"] for part in best["parts"]) + best["missing"] == len(women) - 3
+    assert run("cohort", "s", "--forget", "Women")["named"] == []
