@@ -14,7 +14,7 @@ from app.context import clicked
 from core import phrasing
 from core.analysis.overview import summary
 from core.data.columns import Column, Kind, find_column
-from core.data.conditions import SETS, WORDS, Condition, Op, any_of
+from core.data.conditions import SETS, Condition, Op, any_of, words_for
 from core.errors import UserError
 
 COMPARISONS: tuple[Op, ...] = (">=", ">", "<=", "<", "between", "=", "!=")
@@ -133,7 +133,8 @@ class ConditionDialog:
         held = summary(column, self.cells(name, *context))
         tests = (*(SETS if column.kind is Kind.CATEGORY else COMPARISONS), *PRESENCE)
         options = [
-            {"label": f"is {WORDS[op].removeprefix('is').strip()}".strip(), "value": op} for op in tests
+            {"label": f"is {words_for(column)[op].removeprefix('is').strip()}".strip(), "value": op}
+            for op in tests
         ]
         span = f"From {phrasing.number(held.span[0])} to {column.show(held.span[1])}. " if held.span else ""
         missing = f"Missing for {held.missing:,}, who meet no test but “is missing”." if held.missing else ""
@@ -147,7 +148,7 @@ class ConditionDialog:
     def _levels(self, levels: Sequence[str]) -> Component:
         if len(levels) > MOST_TICKED:
             return dcc.Dropdown(
-                list(levels), [], id=self.id("levels"), multi=True, placeholder="Choose values"
+                list(levels), [], id=self.id("levels"), multi=True, maxHeight=320, placeholder="Choose values"
             )
         ticks: Component = dbc.Checklist(list(levels), [], id=self.id("levels"))
         return ticks

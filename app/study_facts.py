@@ -37,6 +37,7 @@ def headcount(schema: Schema, count: Headcount) -> Component:
         ("Cases", count.cases),
         ("Non-cases", count.labelled - count.cases),
         ("Outcome not known", count.people - count.labelled),
+        *([("Cases only in an earlier row", count.earlier_cases)] if count.earlier_cases else []),
         ("Can be called for screening", count.callable),
     ]
     return facts([(label, f"{number:,}") for label, number in counts])

@@ -3,8 +3,9 @@
 from contextlib import ExitStack
 from typing import Literal
 
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, redirect, request, send_file
 from pydantic import NonNegativeInt, ValidationError
+from werkzeug import Response
 
 from app.context import services
 from app.shell.address import query
@@ -77,8 +78,11 @@ def give_up() -> dict[str, str]:
 @routes.get("/download")
 def download() -> Response:
     wanted = _Wanted.model_validate(request.args.to_dict())
-    study = services().scope.study(wanted.study)
-    rows = rows_of(study, study.cohort(wanted.cohort))
+    try:
+        study = services().scope.study(wanted.study)
+        rows = rows_of(study, study.cohort(wanted.cohort))
+    except UserError:
+        return redirect("/" + query(wanted.study, wanted.cohort))  # that page says what is wrong
     with ExitStack() as cleanup:
         path = cleanup.enter_context(study.workspace.draft()) / f"rows.{wanted.format}"
         write_table(rows, path)

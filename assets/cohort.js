@@ -32,6 +32,21 @@
 
     redo: (_clicks, trail) => walk(trail, "forward", "back", "from", "to"),
 
+    async copyLink(clicks) {
+      if (!clicks || dash.callback_context.triggered_id !== "flow-link") return "";
+      try {
+        await navigator.clipboard.writeText(window.location.href);
+        return "Copied.";
+      } catch {
+        return "Copy it from the address bar.";
+      }
+    },
+
+    // In the fragment, so that it is no step of the trail and is never sent to the server.
+    keepSides(first, second) {
+      if (first && second) history.replaceState(history.state, "", `#${new URLSearchParams({ first, second })}`);
+    },
+
     deadEnds: (trail) => [stepHere(trail.back, "to") < 0, stepHere(trail.forward, "from") < 0],
   };
 })();

@@ -59,15 +59,21 @@
       if (!target() || !event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       target().classList.toggle("dragging", kind === "dragover");
-      if (kind === "drop") send(event.dataTransfer.files[0]);
+      if (kind !== "drop") return;
+      if (event.dataTransfer.files.length > 1) show("Drop one file at a time. Others can be joined to it at review.");
+      else send(event.dataTransfer.files[0]);
     });
   }
 
-  // Dash holds this back until an edit that is still on its way has been stored.
+  // Dash holds this back until an edit that is still on its way has been answered.
+  const SAME_GESTURE_MS = 1500;
+  let refusedAt = 0;
   dash.upload = {
-    afterEdits: (clicks) =>
-      dash.callback_context.triggered.some((cause) => cause.prop_id === "import-open.n_clicks") && clicks
-        ? clicks
-        : dash.no_update,
+    afterEdits(clicks, edited) {
+      const causes = dash.callback_context.triggered.map((cause) => cause.prop_id);
+      if (causes.includes("import-edited.data")) refusedAt = edited?.startsWith("refused") ? Date.now() : 0;
+      const goes = clicks && causes.includes("import-open.n_clicks") && Date.now() - refusedAt > SAME_GESTURE_MS;
+      return goes ? clicks : dash.no_update;
+    },
   };
 })();

@@ -1,4 +1,4 @@
-"""Times a simulated 30-column CSV file into a study, beside bare pandas, through the command line and Chromium.
+"""Times a simulated 30-column CSV file into a study, by command and in Chromium, beside bare pandas.
 
 python -m benchmarks.importing [ROWS ...]
 """
@@ -83,7 +83,7 @@ def commands(path: Path) -> tuple[list[float], list[float]]:
 
 
 def browser(path: Path) -> tuple[list[float], float]:
-    """Seconds to the review, to the chosen outcome and to the stored study; and the server's most megabytes."""
+    """Seconds to the review, the outcome and the stored study; and the server's most megabytes."""
     command = [RISKMAP, "serve", "--port", "0", "--workspace", str(path.with_name("b"))]
     with serving(command, path.with_name("log")) as address, chromium() as program:
         board = Dashboard(program)
@@ -111,9 +111,7 @@ def browser(path: Path) -> tuple[list[float], float]:
 
 
 def main() -> None:
-    print(
-        "| Table | pandas | `riskmap import` | Browser: upload and review + outcome + open |\n|---|---|---|---|"
-    )
+    print("| Table | pandas | `riskmap import` | Browser: to review + outcome + open |\n" + "|---" * 4 + "|")
     for rows in map(int, sys.argv[1:] or SIZES):
         for shape in ("clinic", "fractions") if rows <= FRACTIONS_UP_TO else ("clinic",):
             with tempfile.TemporaryDirectory() as folder:
@@ -126,7 +124,8 @@ def main() -> None:
                 steps, server_mb = browser(path)
                 print(
                     f"| {rows:,} rows, {shape}, {path.stat().st_size / 1e6:,.0f} MB "
-                    f"| {bare:.1f} s, {bare_mb:,.0f} MB | {ours:.1f} s ({ours / bare:.1f}×), {ours_mb:,.0f} MB "
+                    f"| {bare:.1f} s, {bare_mb:,.0f} MB | {ours:.1f} s ({ours / bare:.1f}×), "
+                    f"{ours_mb:,.0f} MB "
                     f"| {' + '.join(f'{step:.1f}' for step in steps)} s ({sum(steps) / bare:.1f}×), "
                     f"{server_mb:,.0f} MB |",
                     flush=True,

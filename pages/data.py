@@ -1,14 +1,17 @@
 """What the study holds, where it came from and how well its model does."""
 
-from dash import html
+from dash import Dash, Input, State, html
 from dash.development.base_component import Component
 
 from app.cache import cached
-from app.components import Child, card, facts, table
+from app.components import Child, button, card, facts, table
+from app.context import SHOWN, Shown, services, shown_study
 from app.page import Page
+from app.shell.address import go_to
 from app.study_facts import USES, headcount, use_of
 from core import phrasing
 from core.analysis.overview import ColumnSummary, Overview, overview
+from core.analysis.revision import revise
 from core.analysis.validation import model_performance
 from core.data.cohort import EVERYONE
 from core.data.conditions import describe_all
@@ -16,6 +19,7 @@ from core.importing.advice import size_advice
 from core.workspace.study import Study
 
 LEVELS_SHOWN = 6
+REVISE = "data-revise"
 
 
 def layout(study: Study) -> Component:
@@ -23,16 +27,23 @@ def layout(study: Study) -> Component:
     columns = table(
         ("Column", "Use", "Values", "Missing", "Note"), [_column(entry, held.rows) for entry in held.columns]
     )
+    change = button("Change the outcome, roles or labels", REVISE, sign="pencil")
     whole = [html.P("The whole study; filters do not apply here.", className="hint")]
     return html.Div(
         [
             card("People", _people(study, held), tools=whole),
             card("Model", _model(study, held)),
             card("Source", _source(study)),
-            card("Columns", [columns], name="wide"),
+            card("Columns", [columns], name="wide", tools=[change] if services().scope.manages else []),
         ],
         className="data-page",
     )
+
+
+def register(dash: Dash) -> None:
+    @dash.callback(Input(REVISE, "n_clicks"), State(SHOWN, "data"), prevent_initial_call=True)
+    def review_again(_clicks: int, shown: Shown | None) -> None:
+        go_to("/import", f"?upload={revise(services().scope, shown_study(shown)).token}")
 
 
 def _people(study: Study, held: Overview) -> list[Child]:
@@ -97,4 +108,12 @@ def _column(entry: ColumnSummary, rows: int) -> tuple[str, ...]:
     return column.label, USES[use_of(column)], values, missing, column.note
 
 
-PAGE = Page(path="/data", title="Data", group="Set up", icon="table", layout=layout, needs_model=False)
+PAGE = Page(
+    path="/data",
+    title="Data",
+    group="Set up",
+    icon="table",
+    layout=layout,
+    register=register,
+    needs_model=False,
+)

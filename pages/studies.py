@@ -14,7 +14,6 @@ from app.page import WorkspacePage
 from app.shell.address import query, reopen
 from app.transfers import download_address
 from core import phrasing
-from core.errors import UserError
 from core.workspace.scope import Scope
 from core.workspace.study import Study
 
@@ -92,7 +91,7 @@ def register(dash: Dash) -> None:
     @dash.callback(Input({"type": ASK, "what": MATCH, "study": MATCH}, "n_clicks"), prevent_initial_call=True)
     def ask(_clicks: int) -> None:
         control = clicked()
-        study = _study(control["study"])
+        study = services().scope.by_id(control["study"])
         set_props(CHOSEN, {"data": study.record.id})
         set_props(NEW_NAME, {"value": study.record.title})
         versions = phrasing.counted(len(study.versions()), "version")
@@ -111,23 +110,14 @@ def register(dash: Dash) -> None:
     )
     def rename(_clicks: int, _submits: int, name: str, study_id: str) -> None:
         with closing_dialog(RENAME):
-            services().scope.rename(_study(study_id).record.name, name.strip())
+            services().scope.rename(services().scope.by_id(study_id).record.name, name.strip())
             reopen()
 
     @dash.callback(Input(DELETE, "n_clicks"), State(CHOSEN, "data"), prevent_initial_call=True)
     def delete(_clicks: int, study_id: str) -> None:
         with closing_dialog(DELETE):
-            services().scope.delete(_study(study_id).record.name)
+            services().scope.delete(services().scope.by_id(study_id).record.name)
             reopen()
-
-
-def _study(study_id: str) -> Study:
-    """By id, since another tab may have given the name to another study."""
-    scope = services().scope
-    for record in scope.studies():
-        if record.id == study_id:
-            return scope.study(record.name)
-    raise UserError("That study has been deleted. Reload the page.")
 
 
 PAGE = WorkspacePage(

@@ -67,6 +67,9 @@ def score(
     header_row: files.HeaderOption = None,
     decimal: files.DecimalOption = None,
     day_first: files.DayFirstOption = None,
+    separator: files.SeparatorOption = None,
+    encoding: files.EncodingOption = None,
+    quotes: files.QuotesOption = None,
     skip_faulty: files.SkipOption = False,
     join: files.JoinOption = None,
     join_on: files.JoinOnOption = None,
@@ -90,7 +93,17 @@ def score(
     if file is None:
         scores = score_study(study, cohort)
     else:
-        reading = files.reading_of(sheet, header_row, decimal, day_first, skip_faulty)
+        reading = files.reading_of(
+            sheet,
+            separator,
+            header_row=header_row,
+            decimal=decimal,
+            doubt_decimal=study.choices.told_decimal,
+            day_first=day_first,
+            encoding=encoding,
+            quotes=quotes,
+            skip_faulty=skip_faulty,
+        )
         person = study.schema.name_of(Role.ID)
         table = files.joined(read_sheet(file, reading), person, join or (), reading, join_on, join_sheet)
         for remark in table.notes:

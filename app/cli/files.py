@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -19,6 +19,14 @@ class Mark(StrEnum):
     COMMA = ","
 
 
+Separator = Literal["comma", "semicolon", "tab", "bar", "space"]
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+
+SeparatorOption = Annotated[Separator | None, typer.Option(help="What parts the fields of a text file.")]
+EncodingOption = Annotated[str | None, typer.Option(help="A text file's encoding, such as cp1250.")]
+QuotesOption = Annotated[
+    Literal["text", "pairs"] | None, typer.Option(help="Whether quotation marks are text, or enclose cells.")
+]
 SheetOption = Annotated[
     list[str] | None, typer.Option("--sheet", help="The sheet of a workbook, or the file in a zip.")
 ]
@@ -46,6 +54,8 @@ REMEDIES = {
     "decimal": "Give the decimal mark with --decimal.",
     "day_first": "Give --day-first or --month-first.",
     "skip_faulty": "To leave out, give --skip-faulty.",
+    "quotes": "Give --quotes text if the marks are only text, or --quotes pairs if it is one cell.",
+    "encoding": "Give --encoding, such as cp1250.",
     "join_on": "Give --join-on.",
     "id": "Give --id.",
     "index_date": "Give --index-date.",
@@ -60,13 +70,12 @@ def explained(error: UserError) -> str:
     return f"{error} {REMEDIES[error.topic]}" if isinstance(error, Question) else str(error)
 
 
-def reading_of(
-    sheet: list[str] | None, header_row: int | None, decimal: Mark | None, day_first: bool | None, skip: bool
-) -> "Reading":
+def reading_of(sheet: list[str] | None, separator: Separator | None, **given: object) -> "Reading":
     from core.reading.options import Reading
 
-    given = {"header_row": header_row, "decimal": decimal, "day_first": day_first, "skip_faulty": skip}
-    return Reading.model_validate(given | {"sheet": sheet or ()})
+    return Reading.model_validate(
+        given | {"sheet": sheet or (), "separator": SEPARATORS.get(separator or "")}
+    )
 
 
 def joined(
@@ -82,7 +91,7 @@ def joined(
 
     for path in files:
         wanted = tuple(sheets or ()) if path.suffix.lower() in SUFFIXES_OF_SEVERAL else ()
-        theirs = reading.model_copy(update={"sheet": wanted, "header_row": None})
+        theirs = reading.model_copy(update={"sheet": wanted, "header_row": None, "separator": None})
         try:
             other = read_sheet(path, theirs)
         except Question as question:

@@ -60,6 +60,9 @@ def import_file(
     header_row: files.HeaderOption = None,
     decimal: files.DecimalOption = None,
     day_first: files.DayFirstOption = None,
+    separator: files.SeparatorOption = None,
+    encoding: files.EncodingOption = None,
+    quotes: files.QuotesOption = None,
     skip_faulty: files.SkipOption = False,
     join: files.JoinOption = None,
     join_on: files.JoinOnOption = None,
@@ -83,7 +86,17 @@ def import_file(
     check_name(study)
     known = not fresh and Workspace.exists(workspace_folder(workspace))
     earlier = open_scope(workspace).last_choices(study) if known else None
-    reading = files.reading_of(sheet, header_row, decimal, day_first, skip_faulty)
+    reading = files.reading_of(
+        sheet,
+        separator,
+        header_row=header_row,
+        decimal=decimal,
+        doubt_decimal=bool(earlier and earlier.told_decimal),
+        day_first=day_first,
+        encoding=encoding,
+        quotes=quotes,
+        skip_faulty=skip_faulty,
+    )
     table = read_sheet(file, reading)
     if join:
         person = id_column or roles.id_column(table, Choices().following(earlier or Choices(), table.names))
@@ -115,7 +128,8 @@ def import_file(
         {
             "outcome": outcome,
             "positive": split(positive, list(getattr(values and values.cells, "spellings", ()))),
-            "cuts": parse_cuts(",".join(cut or ())),
+            "cuts": parse_cuts(",".join(cut or ()), bare_commas=True),
+            "told_decimal": decimal is not None,
             "cut_upward": cut_upward,
             "negatives_callable": call_negatives,
             "columns": said.columns,
@@ -125,25 +139,25 @@ def import_file(
     )
     if earlier and (followed := choices.following(earlier, table.names)) != choices:
         choices = followed
-        note("Options that you left out are as in the last version. --fresh starts without them.")
+        note("Choices about the outcome and the columns are as in the last version, unless you add --fresh.")
     draft = Draft(table, choices)
     if clean:
         draft = Draft(table, draft.without_suspects(draft.choices), draft.memo)
-    version = None
+    version, notes = None, list(table.notes)
     if not dry_run:
         rows, source = draft.table(), ", ".join(path.name for path in (file, *(join or ())))
         scope = open_scope(workspace, create=True)
         stored = scope.add_version(study, rows, source=source, choices=draft.choices, notes=table.notes)
-        version = stored.version.number
-    _report(study, version, draft, as_json)
+        version, notes = stored.version.number, stored.version.notes.splitlines()
+    _report(study, version, notes, draft, as_json)
 
 
-def _report(study: str, version: int | None, draft: "Draft", as_json: bool) -> None:
+def _report(study: str, version: int | None, notes: list[str], draft: "Draft", as_json: bool) -> None:
     from core.importing.advice import size_advice
 
     heading = f"'{study}', " + (f"version {version}" if version else "not stored")
     result: dict[str, object] = {"study": study, "version": version, "rows": len(draft.sheet)}
-    lines, notes = [f"{heading}: {counted(len(draft.sheet), 'row')}."], list(draft.sheet.notes)
+    lines = [f"{heading}: {counted(len(draft.sheet), 'row')}."]
     if draft.rows is not None:
         count = draft.headcount
         result |= count.model_dump(include={"people", "ineligible", "callable"})
@@ -187,5 +201,5 @@ def _assumptions(draft: "Draft") -> list[str]:
         lines.append("There is no id column, so each row is a person. If people repeat, give --id.")
     if count.earlier_rows:
         which = f"latest by '{date}'" if date else "last in the file; see --index-date"
-        lines.append(f"Some people have several rows. Their risk comes from the {which}.")
+        lines.append(f"Some people have several rows. Their outcome and risk come from the {which}.")
     return lines

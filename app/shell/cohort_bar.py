@@ -10,6 +10,7 @@ from app.cache import cached
 from app.components import aria, icon, icon_button
 from app.condition_dialog import ConditionDialog
 from app.context import COHORT, SHOWN, Shown, clicked, shown_study
+from app.presses import Presses
 from app.shell.address import query
 from core import phrasing
 from core.analysis.selection import Census, census, steps
@@ -18,7 +19,9 @@ from core.data.conditions import Criterion
 from core.workspace.study import Study
 
 CHIPS, SIZE, NAMED, UNDO, REDO = (f"cohort-{part}" for part in ("chips", "size", "named", "undo", "redo"))
-MOVE, TRAIL, REMOVE, CHOOSE = (f"cohort-{part}" for part in ("move", "trail", "remove", "choose"))
+MOVE, TRAIL, CHOOSE = "cohort-move", "cohort-trail", "cohort-choose"
+REMOVE = Presses("cohort-remove", ("step", "place"))
+"""Buttons that take a step out of the cohort."""
 RENAMED = "cohort-renamed"
 """The id of a store that changes when a cohort gains or loses a name."""
 
@@ -42,6 +45,7 @@ FILTER = ConditionDialog(
 def layout() -> list[Component]:
     return [
         dcc.Store(id=MOVE),
+        REMOVE.store(),
         dcc.Store(id=RENAMED),
         dcc.Store(id=TRAIL, data={"back": [], "forward": []}, storage_type="session"),
         html.Div(
@@ -101,14 +105,9 @@ def register(dash: Dash) -> None:
             _named(study, key),
         )
 
-    @dash.callback(
-        Input({"type": REMOVE, "step": MATCH, "place": MATCH}, "n_clicks"),
-        State(SHOWN, "data"),
-        State(COHORT, "data"),
-        prevent_initial_call=True,
-    )
-    def remove(_clicks: int, shown: Shown | None, key: str | None) -> None:
-        study, number = shown_study(shown), clicked()["step"]
+    @REMOVE.on(dash, State(SHOWN, "data"), State(COHORT, "data"))
+    def remove(pressed: dict[str, Any], shown: Shown | None, key: str | None) -> None:
+        study, number = shown_study(shown), pressed["step"]
         cohort = study.cohort(key)
         for step in steps(study, cohort)[number : number + 1]:
             move_to(study, cohort.without(step.part))
@@ -121,11 +120,6 @@ def register(dash: Dash) -> None:
     def choose(_clicks: int, shown: Shown | None) -> None:
         study = shown_study(shown)
         move_to(study, study.cohort(clicked()["key"]))
-
-
-def remover(step: int, place: str) -> dict[str, Any]:
-    """The id of a button that takes a step out of the cohort."""
-    return {"type": REMOVE, "step": step, "place": place}
 
 
 def chooser(key: str, place: str) -> dict[str, Any]:
@@ -150,7 +144,7 @@ def _named(study: Study, key: str | None) -> Component | None:
 def _chip(step: int, text: str) -> Component:
     return html.Button(
         [html.Span(text), icon("x-lg")],
-        id=remover(step, "bar"),
+        id=REMOVE.id(step, "bar"),
         className="chip",
         title=text,
         **aria(label=f"Remove: {text}"),

@@ -43,5 +43,6 @@ def study_of_cohort(scope: Scope, study: Study, cohort: Cohort, name: str) -> St
         name,
         Table.of(schema, frame),
         source=study.version.source,
+        choices=study.choices,
         about=f"{origin} {study.record.about}".strip(),
     )

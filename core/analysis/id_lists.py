@@ -10,7 +10,7 @@ from core.data.columns import Role, fold
 from core.errors import UserError, listing
 from core.importing.joining import near_misses
 from core.phrasing import counted
-from core.reading.lines import encoding_of, head_lines
+from core.reading.layout import encoding_of, lines_of
 from core.workspace.study import Study
 
 
@@ -26,7 +26,7 @@ class IdList:
         if not self.unknown:
             return ""
         alike = (
-            f" {self.near_misses:,} would be but for leading zeros or letter case."
+            f" Check leading zeros and letter case: without them, {self.near_misses:,} would match."
             if self.near_misses
             else ""
         )
@@ -38,7 +38,7 @@ def text_of(path: Path) -> str:
         raise UserError(f"There is no file '{path}'.")
     if path.suffix.lower() not in ("", ".txt", ".csv", ".tsv"):
         raise UserError(f"Save '{path.name}' as text, with an id on each line.")
-    return "".join(head_lines(path, encoding_of(path, path.name)))
+    return "".join(lines_of(path, encoding_of(path, path.name)))
 
 
 def read_id_list(study: Study, text: str) -> IdList:

@@ -15,6 +15,7 @@ from core.importing.drafting import Draft
 from core.importing.joining import join
 from core.importing.roles import id_column
 from core.reading.files import read_sheet
+from core.reading.options import Reading
 from core.reading.sheet import Sheet, unused_name
 from core.workspace.scope import Scope
 from core.workspace.study import MAX_NAME_LENGTH, Study
@@ -52,30 +53,46 @@ def start(scope: Scope, name: str, size: int, into: str | None) -> tuple[Upload,
         re.sub(r"\.\w+(\.gz|\.zip)?$", "", " ".join(name.split()))[: MAX_NAME_LENGTH - 5].strip() or "Study"
     )
     taken = {record.name: None for record in scope.studies()}
-    upload = scope.start_upload(Plan(name=unused_name(stem, taken), into=into if into in taken else None))
+    earlier = scope.study(into) if into and into in taken else None
+    upload = scope.start_upload(
+        Plan(
+            name=unused_name(stem, taken),
+            into=earlier.record.id if earlier else None,
+            choices=earlier.choices if earlier else None,
+        )
+    )
     try:
-        return upload, upload.add_file(name, size)
+        return upload, upload.add_file(
+            name, size, Reading(doubt_decimal=bool(earlier and earlier.choices.told_decimal))
+        )
     except UserError:
         upload.discard()
         raise
 
 
-def review(scope: Scope, upload: Upload) -> Review:
+def review(upload: Upload) -> Review:
     """Raises if the first file can never be read, and then nothing is left of the upload."""
     with _guard:
         desk = _desks[upload.token] = _desks.get(upload.token) or _Desk()
     with desk.lock:
         if desk.last is None or desk.last.plan != upload.plan:
-            try:
-                desk.last = _review(scope, upload, desk)
-            except UserError:
-                discard(upload)
-                raise
+            desk.last = _review(upload, desk)
         return desk.last
 
 
 def edit_choices(upload: Upload, change: Callable[[Choices], Choices]) -> None:
     upload.edit(lambda plan: plan.but(choices=change(plan.choices or Choices())))
+
+
+def save_into(upload: Upload, study: Study | None) -> None:
+    """A new version takes whatever is still unsaid from the last, so that what was left out stays out."""
+    found = review(upload)
+    choices = found.plan.choices
+    if study and found.draft:
+        choices = found.draft.choices.following(study.choices, found.draft.sheet.names)
+    elif study:
+        choices = study.choices
+    upload.edit(lambda plan: plan.but(into=study.record.id if study else None, choices=choices))
 
 
 def discard(upload: Upload) -> None:
@@ -86,7 +103,7 @@ def discard(upload: Upload) -> None:
 
 def open_study(scope: Scope, upload: Upload) -> Study:
     """If this fails, the upload is as it was."""
-    found = review(scope, upload)
+    found = review(upload)
     if found.stuck or found.draft is None:
         raise found.stuck[1] if found.stuck else UploadGoneError()
     plan, draft = found.plan, found.draft
@@ -95,26 +112,30 @@ def open_study(scope: Scope, upload: Upload) -> Study:
             f"There is already a study '{plan.name}'. Change the name, or save as its new version."
         )
     study = scope.add_version(
-        plan.into or plan.name,
+        scope.by_id(plan.into).record.name if plan.into else plan.name,
         draft.table(),
         source=", ".join(file.name for file in plan.files),
-        choices=draft.choices,
+        choices=draft.choices.but(
+            told_decimal=plan.files[0].reading.decimal is not None or draft.choices.told_decimal
+        ),
         notes=draft.sheet.notes,
     )
     discard(upload)
     return study
 
 
-def _review(scope: Scope, upload: Upload, desk: _Desk) -> Review:
+def _review(upload: Upload, desk: _Desk) -> Review:
     plan = upload.plan
-    sheet, stuck = _read(upload, plan, desk)
+    try:
+        sheet, stuck = _read(upload, plan, desk)
+    except UserError:
+        discard(upload)
+        raise
     if sheet is None:
         return Review(plan, stuck=stuck)
     if plan.choices is None:
         outcomes = [name for name in sheet.names if names.says(name, names.OUTCOME)]
-        first = (plan.into and scope.last_choices(plan.into)) or Choices(
-            outcome=outcomes[0] if len(outcomes) == 1 else None
-        )
+        first = Choices(outcome=outcomes[0] if len(outcomes) == 1 else None)
         upload.edit(lambda now: now.but(choices=first))
         plan = plan.but(choices=first)
     assert plan.choices is not None
@@ -155,11 +176,7 @@ def _read(upload: Upload, plan: Plan, desk: _Desk) -> tuple[Sheet | None, tuple[
                 )
         except UserError as error:
             # A question can be answered, and an answer taken back. Anything else is the file's own fault.
-            hopeless = (
-                sheet is None
-                and not isinstance(error, Question)
-                and not file.reading.model_dump(exclude_defaults=True)
-            )
+            hopeless = sheet is None and not isinstance(error, Question) and not file.reading.answers
             if hopeless or isinstance(error, UploadGoneError):
                 raise
             return sheet, (file, error)

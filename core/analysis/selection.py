@@ -13,7 +13,7 @@ from core.errors import UserError
 from core.phrasing import counted
 from core.workspace.study import Study
 
-ID_WORDS: dict[IdUse, str] = {"only": "Only", "included": "Plus", "excluded": "Less"}
+ID_WORDS: dict[IdUse, str] = {"only": "Only", "included": "Plus", "excluded": "Without"}
 
 
 class Census(Frozen):

@@ -25,6 +25,8 @@ class Bins:
     """Each row's bin, or MISSING."""
     centres: tuple[float, ...] = ()
     """Where the bins of a number lie on its axis."""
+    open_ends: tuple[bool, bool] = (False, False)
+    """Whether the first bin, and the last, also hold values far beyond them."""
 
     def counts(self) -> Ints:
         return np.bincount(self.of_row + 1, minlength=len(self.labels) + 1)[1:]
@@ -51,12 +53,12 @@ def bins(column: Column, cells: pd.Series, most_levels: int = MAX_LEVELS) -> Bin
     labels = [
         number(a) if width == step else f"{number(a)} to under {number(b)}" for a, b in pairwise(starts)
     ]
-    if known.min() < starts[0]:
+    if below := bool(known.min() < starts[0]):
         labels[0] = f"under {number(starts[1])}"
-    if known.max() >= starts[-1]:
+    if above := bool(known.max() >= starts[-1]):
         labels[-1] = f"{number(starts[-2])} and over"
     centres = tuple(start + (0 if width == step else width / 2) for start in starts[:-1])
-    return Bins(tuple(labels), np.nan_to_num(slots, nan=MISSING).astype(np.intp), centres)
+    return Bins(tuple(labels), np.nan_to_num(slots, nan=MISSING).astype(np.intp), centres, (below, above))
 
 
 def _levels(column: Column, codes: Ints, most: int) -> Bins:

@@ -36,6 +36,7 @@ WORDS: dict[Op, str] = {
     "missing": "is missing",
     "known": "is known",
 }
+DATE_WORDS: dict[Op, str] = {">=": "on or after", ">": "after", "<=": "on or before", "<": "before"}
 _COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -118,7 +119,7 @@ class Condition(Frozen):
         if self.value is None:
             return f"{column.label} {WORDS[self.op]}"
         if not isinstance(self.value, tuple):
-            return f"{column.label} {WORDS[self.op]} {column.show(self.value)}"
+            return f"{column.label} {words_for(column)[self.op]} {column.show(self.value)}"
         if self.op == "between":
             low, high = self.value
             return f"{column.label} {low if isinstance(low, str) else number(low)} to {column.show(high)}"
@@ -145,6 +146,10 @@ class AnyOf(Frozen):
 
 
 Criterion = Condition | AnyOf
+
+
+def words_for(column: Column) -> dict[Op, str]:
+    return WORDS | DATE_WORDS if column.kind is Kind.DATE else WORDS
 
 
 def any_of(conditions: Iterable[Condition]) -> Criterion:

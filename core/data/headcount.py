@@ -19,6 +19,8 @@ class Headcount(Frozen):
     people: int
     labelled: int
     cases: int
+    earlier_cases: int
+    """People who are a case in an earlier row, but not in their latest."""
     callable: int
     classes: tuple[int, ...]
     """People in each of the outcome's classes."""
@@ -38,6 +40,7 @@ class Headcount(Frozen):
             people=people,
             labelled=among_people(rows.labelled),
             cases=among_people(rows.case),
+            earlier_cases=among_people(rows.ever(rows.case) & ~rows.case) if persons < len(rows) else 0,
             callable=among_people(rows.callable),
             classes=tuple(
                 among_people(rows.classes == k) for k in range(len(rows.schema.outcome_column.levels))

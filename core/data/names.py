@@ -9,11 +9,15 @@ ID = (
     r"(patient|person|subject|participant|member|client|pat|pt|nhs) ?(id|key|no|nr|num|nbr|number|ref)"
     r"|id|pid|mrn|seqn"
 )
-IDENTIFIER = r"(.* )?(id|key|nbr|ref|number|ssn)|patient|person|subject|unnamed 0|recordid"
-CODE = r".* (id|code)"
+IDENTIFIER = rf"(.* )?(id|key|nbr|ref|ssn)|(subj|study|record|case|e|u)id|patient|person|subject|{ID}"
+NUMBERED = r"(.* )?(no|nr|num|number)|record|index|row|unnamed 0"
+"""An identifier, but only if nearly all its values differ."""
+CODE = r".* (id|code)|icd ?\d*( .*)?"
 CONTACT = (
-    r"(.* )?((tele)?phone|tel|mobile|fax|e ?mail|address|post ?code|zip( ?code)?)( ?(no|number|\d))?"
-    r"|((patient|first|last|full|given|family|middle|maiden|sur|fore) ?)?name|first|last"
+    r"(.* )?((tele)?phone|tele?fon|tel|mobile|fax|e ?mail|address|post ?code|zip( ?code)?|contact)"
+    r"( ?(no|number|details|\d))?"
+    r"|(.* )?(patient|pt|first|last|full|given|family|middle|maiden|sur|fore) ?name"
+    r"|([fl]|vor|nach)?name|first|last|next of kin"
 )
 FREE_TEXT = r"(.* )?(notes?|comments?|remarks?|free text)"
 PRACTICE = r"(gp )?(practice|clinic)( (id|code|name))?"
@@ -22,6 +26,8 @@ OUTCOME = r"outcome|class|target|label|case"
 AFTERWARDS = (
     r"(.* )?(death|died|dead|deceased|survival|follow ?up|length of stay|s?los)( .*)?|(\w )?time( to .*)?"
 )
+PRESSURE = r"(.* )?(bp|nibp|rr|blood pressure)( .*)?"
+AMOUNT = r"(.* )?(days|age|weight|cost|count|since|to date)( .*)?"
 BIRTH = r".*(birth|born).*|dob|d o b"
 DATE = rf".*(date|datum).*|(last )?(seen|visit|admitted|discharged)|.* (on|at|dt)|{BIRTH}"
 

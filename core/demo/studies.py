@@ -142,6 +142,7 @@ def add_examples(scope: Scope, progress: Progress) -> None:
                 example.name,
                 example.table(),
                 source=example.source,
+                choices=example.choices,
                 title=example.title,
                 about=f"{example.definition} {CREDITS[example.source]}",
             )

@@ -8,6 +8,7 @@ from core.base import Floats, Frozen, Mask
 from core.errors import UserError
 
 WEAK_AUROC = 0.6
+UNLIKELY_AUROC = 0.99
 _NEVER_CERTAIN = 1e-12
 _STRETCH = 1_000
 """Makes the default penalty negligible. How to turn it off differs between scikit-learn versions."""
@@ -23,6 +24,11 @@ class Performance(Frozen):
 
     @property
     def caution(self) -> str:
+        if self.auroc >= UNLIKELY_AUROC:
+            return (
+                f"These predictors tell cases from the rest almost perfectly (AUROC {self.auroc:.3f}). "
+                "Check on the Data page that none is recorded after the outcome, or because of it."
+            )
         if self.auroc >= WEAK_AUROC:
             return ""
         return (

@@ -24,8 +24,9 @@ def size_advice(schema: Schema, count: Headcount) -> str:
     )
     if scarce >= CASES_PER_TERM * terms:
         return ""
-    counting = f", or {terms:,} counting each value of a category" if terms > len(schema.predictors) else ""
+    counting = f" ({terms:,}, counting each value of a category)" if terms > len(schema.predictors) else ""
     return (
-        f"Too few cases for so many predictors: {kind} support about {max(1, scarce // CASES_PER_TERM):,}, "
-        f"and there are {len(schema.predictors):,}{counting}. Risks will be less stable."
+        f"Too few cases for so many predictors, so risks will be less stable. {kind} are enough for about "
+        f"{counted(max(1, scarce // CASES_PER_TERM), 'predictor')}, "
+        f"and you have {len(schema.predictors):,}{counting}."
     )

@@ -44,6 +44,8 @@ class Choices(Frozen):
     negatives_callable: bool | None = None
     columns: Mapping[str, ColumnChoices] = {}
     constructed: Mapping[str, Formula] = {}
+    told_decimal: bool = False
+    """Whether the file's decimal mark had to be given, so that the next file's is not assumed either."""
     eligibility: tuple[Criterion | str, ...] = ()
 
     def about(self, name: str) -> ColumnChoices:
@@ -87,7 +89,12 @@ class Choices(Frozen):
 
     def with_outcome(self, name: str | None) -> "Choices":
         """Without whatever was said of the last outcome."""
-        return self.but(**{field: getattr(Choices(), field) for field in OUTCOME_FIELDS} | {"outcome": name})
+        kept = (
+            self.restored(self.outcome)
+            if self.outcome and self.outcome in self.columns and not self.cuts
+            else self
+        )
+        return kept.but(**{field: getattr(Choices(), field) for field in OUTCOME_FIELDS} | {"outcome": name})
 
     def in_spelling_of(self, names: Sequence[str]) -> "Choices":
         """With each column under the name that the table gives it."""
@@ -98,6 +105,10 @@ class Choices(Frozen):
             columns[name] = said.over(columns.get(name, UNSAID))
         return self.but(outcome=self.outcome and require_name(self.outcome, known), columns=columns)
 
+    def remembering(self, earlier: "Choices | None") -> "Choices":
+        """With what was said of columns that this table lacks, for a later one that has them again."""
+        return self if earlier is None else self.but(columns={**earlier.columns, **self.columns})
+
     def following(self, earlier: "Choices", names: Sequence[str]) -> "Choices":
         """With whatever these leave unsaid as it was said before, for a table with the columns `names`.
 
@@ -105,8 +116,10 @@ class Choices(Frozen):
         """
         known = [*names, *earlier.constructed, *self.constructed]
         outcome = find_name(earlier.outcome or "", known)
-        if self.outcome and find_name(self.outcome, known) != outcome:
-            return self
+        if self.outcome and require_name(self.outcome, known) != outcome:
+            if earlier.outcome:
+                earlier = earlier.with_column(earlier.outcome, role=Role.IGNORED)
+            earlier, outcome = earlier.with_outcome(self.outcome), self.outcome
         still_made = {
             name: formula
             for name, formula in earlier.constructed.items()

@@ -14,7 +14,7 @@ from core.errors import UserError, listing
 from core.importing.constructing import evaluate
 from core.importing.values import as_dates, as_free_text, as_ids, cleaned, measure
 from core.reading.categories import as_text, read_category
-from core.reading.numbers import NOTHING
+from core.reading.numbers import missing_words
 from core.reading.sheet import Field, Sheet
 
 LEAST_FOR_SHIFT = 10
@@ -78,8 +78,9 @@ def shifts(new: Table, known: Table) -> list[str]:
 def _read(column: Column, field: Field) -> tuple[pd.Series, int]:
     match column.kind:
         case Kind.CATEGORY:
-            missing = NOTHING | set(map(fold, column.cleaning.blanks))
-            return read_category(as_text(field.cells), column.levels, missing)
+            text = as_text(field.cells)
+            missing = missing_words(text) | set(map(fold, column.cleaning.blanks))
+            return read_category(text, column.levels, missing)
         case Kind.NUMBER:
             measured = measure(field, column.cleaning)
             lost = sum(measured.numbers.stray.values()) + sum(measured.foreign.values())

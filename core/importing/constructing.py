@@ -92,7 +92,7 @@ def evaluate(formula: Formula, values: Mapping[str, pd.Series]) -> Floats:
         )
         # As yyyymmdd, the difference's leading digits are the completed years.
         born, day = (d.dt.year * 10_000.0 + d.dt.month * 100 + d.dt.day for d in (first, on))
-        return np.asarray((day - born) // 10_000, dtype=float)
+        return np.asarray(((day - born) // 10_000).where(day >= born), dtype=float)
     second = values[formula.second].to_numpy() if formula.second else np.asarray(formula.constant)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if formula.op == "difference":

@@ -184,8 +184,11 @@ class Draft:
         if choices.cuts and source.column.kind is Kind.NUMBER:
             self._bar(name, "The outcome is cut from it.")
             for part in source.column.formula.sources if source.column.formula else ():
-                if self.columns[part].column.role is Role.PREDICTOR and not choices.about(part).role:
-                    self.columns[part] = self.columns[part].left_out("The outcome is worked out from it.")
+                for other in (part, *self._made_from(part)):
+                    if self.columns[other].column.role is Role.PREDICTOR and not choices.about(other).role:
+                        self.columns[other] = self.columns[other].left_out(
+                            "It is part of the outcome's formula."
+                        )
             cells = self.sheet.fields.get(name)
             key = (self.keys[name], source.column, choices.cuts, choices.cut_upward)
             classes = unused_name(f"{name} class", self.columns)
@@ -218,10 +221,15 @@ class Draft:
 
     def _settle_eligibility(self) -> None:
         columns = [typed.column for typed in self.columns.values()]
-        self.eligibility = tuple(
-            parse_criterion(given, columns) if isinstance(given, str) else given.checked(columns)
-            for given in self.choices.eligibility
-        )
+        try:
+            self.eligibility = tuple(
+                parse_criterion(given, columns) if isinstance(given, str) else given.checked(columns)
+                for given in self.choices.eligibility
+            )
+        except UserError as error:
+            raise UserError(
+                f"A condition of who is eligible does not fit; change or remove it. {error}"
+            ) from error
 
     def _leave_out_leaks(self) -> None:
         rows = self._table(negatives_callable=False)

@@ -23,6 +23,7 @@ MAX_CODES = 50
 MAX_STRAY_WORDS = 5
 MAX_STRAY_SHARE = 0.02
 TEXTS_SEEN = 300
+CHANCE_TIES = 10
 
 _SENTENCE = r"(?s)(\S+\s+){5}.*"
 _PHONE = r"\+?(\(?\d+\)?[ -]){1,5}\d{3,}|\d{3}\.\d{3}\.\d{4}|[+0]\d{8,}"
@@ -41,6 +42,8 @@ def infer(field: Field, kind: Kind | None, cleaning: Cleaning) -> Typed:
     sample = _Sample(field)
     if reason := _personal(field, sample):
         return as_free_text(field).left_out(reason, barred=True)
+    if kind is None and _identifies(field, sample):
+        return as_free_text(field).left_out("It looks like an identifier.", barred=True)
     if kind is Kind.NUMBER:
         return _if_useful(as_number(field, cleaning))
     if kind is None and (measured := _measurement(field, sample, cleaning)):
@@ -66,6 +69,11 @@ class _Sample:
         distinct = pd.unique((values := cells if whole else first)[filled(values)])
         self.distinct, self.texts = len(distinct), written(as_text(distinct[:TEXTS_SEEN]))
 
+    @property
+    def repeats(self) -> bool:
+        """Whether it holds a few values, each for several people."""
+        return self.distinct <= FEW_VALUES and self.known >= 3 * self.distinct
+
     def share(self, pattern: str) -> float:
         return sum(map(bool, map(re.compile(pattern).fullmatch, self.texts))) / max(1, len(self.texts))
 
@@ -74,31 +82,46 @@ class _Sample:
 
 
 def _personal(field: Field, sample: _Sample) -> str:
-    """Why a column could single people out, if it could."""
-    name, distinct, known = field.name, sample.distinct, sample.known
-    if distinct <= FEW_VALUES and (distinct < known or known <= FEW_VALUES):
+    """Why a column holds something about a person that no model may learn from, if it does."""
+    if sample.repeats:
         return ""
-    unique = distinct > 0.98 * known
-    if is_contact(field) or (sample.mostly(_PHONE) and sample.mostly(r"(\D*\d){9,}")):
-        return "It looks like a name, a phone number or another contact detail."
-    coded = names.says(name, names.IDENTIFIER) and distinct > max(MAX_CODES, known / 20)
-    serial = unique and sample.mostly(r"\d{7,}") and len(set(map(len, sample.texts))) == 1
-    if coded or serial or (field.unnamed and unique and sample.mostly(r"\d+")):
-        return "It looks like an identifier."
-    wordy = distinct > MAX_CODES and sample.share(_SENTENCE) > 0.5
-    return "It looks like free text." if wordy or names.says(name, names.FREE_TEXT) else ""
+    digits = sample.mostly(r"\d{9,13}") and not sample.mostly(r"\d+000")
+    if is_contact(field) or digits or (sample.mostly(_PHONE) and sample.mostly(r"(\D*\d){9,}")):
+        return "It looks like a name, a phone number or an identifier."
+    wordy = sample.share(_SENTENCE) > 0.5 and (
+        sample.distinct > MAX_CODES or 2 * sample.distinct > sample.known
+    )
+    return "It looks like free text." if wordy or names.says(field.name, names.FREE_TEXT) else ""
+
+
+def _identifies(field: Field, sample: _Sample) -> bool:
+    name, distinct, known = field.name, sample.distinct, sample.known
+    if names.says(name, names.IDENTIFIER) and distinct > max(MAX_CODES, known / 20):
+        return True
+    if distinct <= max(FEW_VALUES, 0.98 * known) or not sample.mostly(r"\d+"):
+        return False
+    if field.unnamed or names.says(name, names.NUMBERED):
+        return True
+    values = [int(text) for text in sample.texts if text.isdecimal()]
+    # Among measurements this close together, some would be equal.
+    too_distinct = distinct == known and known**2 > 2 * CHANCE_TIES * (max(values) - min(values))
+    long = (
+        len({len(text) for text in sample.texts}) == 1
+        and sample.mostly(r"\d{7,}")
+        and not sample.mostly(r"\d+0")
+    )
+    return too_distinct or long
 
 
 def is_contact(field: Field) -> bool:
     cells = field.cells
     if not names.says(field.name, names.CONTACT):
         return isinstance(cells, Text) and _mostly_addresses(cells)
-    if field.name.lower() in ("first", "last"):
-        return isinstance(cells, Text) and not mostly_figures(cells)
-    # `mobile`, with a yes or a no, is about walking.
-    return not (
-        isinstance(cells, Text) and 0 < len(cells.spellings) <= 3 and cells.spellings.str.len().max() <= 5
-    )
+    if field.name.lower() in ("first", "last") and (not isinstance(cells, Text) or mostly_figures(cells)):
+        return False
+    # `mobile`, with a few short answers, is about walking.
+    sample = _Sample(field)
+    return not (sample.repeats and sample.distinct <= 5 and sample.share(r"(\D*\d){3,}.*|.*@.*") == 0)
 
 
 def _mostly_addresses(text: Text) -> bool:
@@ -109,9 +132,9 @@ def _mostly_addresses(text: Text) -> bool:
 
 def _measurement(field: Field, sample: _Sample, cleaning: Cleaning) -> Measured | None:
     cells = field.cells
-    if field.nominal or (names.says(field.name, names.CODE) and sample.known and sample.mostly(r"\d+")):
+    if field.nominal or (names.says(field.name, names.CODE) and sample.mostly(r"[\d.]+")):
         return None
-    leading_zeros = sample.share(r"0\d{2,}") > 0  # they mark a code
+    leading_zeros = sample.share(r"0\d{2,}(\.\d+)?") > 0  # they mark a code
     if isinstance(cells, Text) and (cells.ordered or leading_zeros or not mostly_figures(cells)):
         return None
     measured = measure(field, cleaning)
@@ -139,6 +162,8 @@ def _if_useful(typed: Typed) -> Typed:
             return typed.left_out("It only numbers the rows.", barred=True)
     if constant and known == len(values):
         return typed.left_out("It is the same for everyone.", barred=True)
+    if column.kind is Kind.NUMBER and column.name.lower() == "age" and values.head(TEXTS_SEEN).median() > 150:
+        typed = replace(typed, caution="This is not in years. For days, construct its ratio to 365.25.")
     if any(not suspect.plain for suspect in typed.suspects):
         return typed.left_out("It seems to hold two units, which must not be averaged together.")
     return typed

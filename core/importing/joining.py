@@ -43,10 +43,10 @@ def join(sheet: Sheet, person: str | None, other: Sheet, file: str, key: str | N
         )
     rows = ours.spread(np.append(row_of_id, BLANK)[found], BLANK)
 
-    fields, stem = dict(sheet.fields), file.partition(".")[0]
+    fields = dict(sheet.fields)
     for name, field in other.fields.items():
         if name != key:
-            own = unused_name(f"{name} ({stem})" if find_name(name, sheet.names) else name, fields)
+            own = unused_name(name, fields)
             units = None if field.units is None else take(field.units, rows)
             fields[own] = replace(field, name=own, cells=take(field.cells, rows), units=units)  # type: ignore[arg-type]
 
@@ -55,7 +55,7 @@ def join(sheet: Sheet, person: str | None, other: Sheet, file: str, key: str | N
         note += f" Left out {counted(unused, 'row')} of it whose id is not in the first table."
     lone, spare = ours.spellings[found == BLANK], theirs.spellings[~theirs.spellings.isin(ours.spellings)]
     if alike := near_misses(lone, spare):
-        note += f" {counted(alike, 'id')} would match but for leading zeros or letter case."
+        note += f" {counted(alike, 'id')} would match if leading zeros and letter case did not count."
     return replace(sheet, fields=fields, notes=(*sheet.notes, note, *(f"'{file}': {n}" for n in other.notes)))
 
 

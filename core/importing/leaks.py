@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from core.base import Floats, Ints
 from core.data import names
 
-LEAST_PEOPLE = 20
+LEAST_PEOPLE = 10
 CERTAIN = 0.99
+CERTAIN_IF_FILLED = 0.98
 STRONG = 0.75
 CLOSE = 0.5
 LEAST_SHARE = 0.25
+LEAST_EXPECTED = 20
 LEAST_IN_TAIL = 100
 JUST_INSIDE = 50
 CLIFF = 0.7
@@ -56,18 +58,21 @@ def _by_evidence(cells: pd.Series, case_rows: Ints, other_rows: Ints) -> Leak:
 
     known, blank = (hits, others), (len(case_rows) - hits, len(other_rows) - others)
     for side, rest, how in ((known, blank, "filled in"), (blank, known, "blank")):
-        if _only_cases(side, rest, LEAST_PEOPLE):
+        common = side[0] >= max(LEAST_PEOPLE, min(LEAST_IN_TAIL, LEAST_SHARE * len(case_rows)))
+        if common and side[0] >= CERTAIN_IF_FILLED * sum(side) and _mixed(rest):
             return Leak(f"It is {how} only for cases, which gives the outcome away.", True)
+    # Were it filled in for cases as for the rest, there would be this many.
+    expected = others / len(other_rows) * len(case_rows)
+    if expected >= LEAST_EXPECTED and hits <= (1 - CERTAIN_IF_FILLED) * expected:
+        return Leak("It is filled in only for people who are not cases, which gives the outcome away.", True)
     if min(known) < LEAST_PEOPLE:
         return Leak()
     return _by_level(*sides) if categorical else _by_value(*sides)
 
 
-def _only_cases(side: tuple[int, int], rest: tuple[int, int], least: int) -> bool:
-    """Each is a count of cases and of others."""
-    common = side[0] >= max(least, LEAST_SHARE * (side[0] + rest[0]))
-    # Where nearly everyone is a case, so is nearly everyone on either side.
-    return common and side[0] >= CERTAIN * sum(side) and rest[0] < 0.9 * sum(rest)
+def _mixed(rest: tuple[int, int]) -> bool:
+    """Of a count of cases and of others. Where nearly everyone is a case, so is everyone on either side."""
+    return rest[0] < 0.9 * sum(rest)
 
 
 def _by_level(hits: Ints, others: Ints) -> Leak:
@@ -76,7 +81,11 @@ def _by_level(hits: Ints, others: Ints) -> Leak:
     separation = np.abs(hits / hits.sum() - others / others.sum())[sizeable].sum() / 2
     pure = sizeable & (others == 0)
     rest = int(hits[~pure].sum()), int(others.sum())
-    if separation < CERTAIN and _only_cases((int(hits[pure].sum()), 0), rest, LEAST_IN_TAIL):
+    if (
+        separation < CERTAIN
+        and hits[pure].sum() >= max(LEAST_IN_TAIL, LEAST_SHARE * hits.sum())
+        and _mixed(rest)
+    ):
         return _one_sided("Some of its values occur only in cases", "which gives the outcome away", rest[1])
     return _by_separation(separation, shared=hits.max() == hits.sum(), cases=int(hits.sum()))
 

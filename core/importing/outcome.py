@@ -29,8 +29,9 @@ _UNKNOWN = NO_NUMBER - {"none"} | {
     *("refused", "declined", "pending", "don't know", "dont know", "do not know"),
     *(f"not {word}" for word in ("known", "tested", "done", "recorded", "measured", "available")),
 }
-_YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present"])
-_NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent"])
+_YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+", "+ve"])
+_NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-", "-ve"])
+YES_OR_NO = _YES | _NO
 
 
 def read_outcome(field: Field, cleaning: Cleaning) -> Typed:
@@ -59,10 +60,16 @@ def read_outcome(field: Field, cleaning: Cleaning) -> Typed:
     return typed
 
 
-def parse_cuts(text: str) -> list[float | str]:
-    """`10, 25`, or `median`."""
+def parse_cuts(text: str, *, bare_commas: bool) -> list[float | str]:
+    """`10, 25`, or `median`. With `bare_commas`, as on a command line, `10,25` is two cuts as well."""
+    if not bare_commas and (doubtful := re.search(r"(\d+),(\d+)", text)):
+        a, b = doubtful.groups()
+        raise UserError(f"Write {a}.{b} for one cut with a fraction, or {a}, {b} with a space for two cuts.")
     words = re.findall(r"[^\s,;]+", text.lower().replace(" and ", " "))
-    return [word if word == "median" else parse_number(word, "A cut") for word in words]
+    cuts = [word if word == "median" else parse_number(word, "A cut") for word in words]
+    if (numbers := [cut for cut in cuts if isinstance(cut, float)]) != sorted(numbers):
+        raise UserError("Give the cuts from low to high, and write a fraction with a point, as in 6.5.")
+    return cuts
 
 
 def cut_outcome(name: str, source: Typed, bounds: Ints | None, choices: Choices) -> Typed:
@@ -70,10 +77,9 @@ def cut_outcome(name: str, source: Typed, bounds: Ints | None, choices: Choices)
     values, column = source.values.to_numpy(), source.column
     if np.isnan(values).all():
         raise UserError(f"'{column.name}' holds no numbers to cut into classes.")
-    cuts = sorted({float(np.nanmedian(values)) if cut == "median" else cut for cut in choices.cuts})
+    cuts, classes = classes_of(values, bounds, choices)
     if len(cuts) >= MAX_CLASSES:
         raise UserError(f"Give at most {MAX_CLASSES - 1} cuts.")
-    classes = _classes(values, bounds, cuts, upward=choices.cut_upward)
     levels = _bands(column, cuts, upward=choices.cut_upward)
     sizes = np.bincount(classes + 1, minlength=len(levels) + 1)[1:]
     if not sizes.all():
@@ -111,7 +117,7 @@ def positive_classes(column: Column, choices: Choices) -> tuple[str, ...]:
         chosen = {column.level(t if fold(t) in known else t.removesuffix(".0")) for t in choices.positive}
     elif choices.cuts:
         chosen = set(column.levels[1:])
-    elif all(fold(level) in _YES | _NO for level in column.levels):
+    elif all(fold(level) in YES_OR_NO for level in column.levels):
         chosen = {level for level in column.levels if fold(level) in _YES}
     else:
         chosen = set()
@@ -158,13 +164,15 @@ def _too_many(name: str, values: int) -> Question:
     )
 
 
-def _classes(values: Floats, bounds: Ints | None, cuts: Sequence[float], *, upward: bool) -> Ints:
+def classes_of(values: Floats, bounds: Ints | None, choices: Choices) -> tuple[list[float], Ints]:
+    """The cuts as numbers, and each value's class, or -1."""
+    cuts = sorted({float(np.nanmedian(values)) if cut == "median" else cut for cut in choices.cuts})
     side = np.zeros(len(values), dtype=np.int8) if bounds is None else bounds
     # `>60` lies above a cut at 60, and on an unknown side of one at 90.
     nudged = np.where(side == 0, values, np.nextafter(values, np.where(side > 0, np.inf, -np.inf)))
-    classes = np.searchsorted(cuts, nudged, "right" if upward else "left")
+    classes = np.searchsorted(cuts, nudged, "right" if choices.cut_upward else "left")
     vague = ((side > 0) & (classes < len(cuts))) | ((side < 0) & (classes > 0))
-    return np.where(np.isnan(values) | vague, -1, classes)
+    return cuts, np.where(np.isnan(values) | vague, -1, classes)
 
 
 def _bands(column: Column, cuts: Sequence[float], *, upward: bool) -> tuple[str, ...]:

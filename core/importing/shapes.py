@@ -22,7 +22,7 @@ class Shape:
     """Of the bins; or, for text, some examples."""
     counts: tuple[int, ...] = ()
     marks: tuple[str, str, str] = ("", "", "")
-    """The least, the median and the greatest."""
+    """What the bins start at, the median, and what they end at."""
 
 
 def shape_of(draft: Draft, name: str) -> Shape:
@@ -44,4 +44,6 @@ def _shape(column: Column, values: pd.Series) -> Shape:
         str(mark.year) if column.kind is Kind.DATE else number(float(f"{mark:.6g}"))
         for mark in values.agg(["min", "median", "max"])
     )
-    return Shape(missing, binned.labels, counts, (low, middle, high))
+    below, above = binned.open_ends
+    marks = (binned.labels[0] if below else low, middle, binned.labels[-1] if above else high)
+    return Shape(missing, binned.labels, counts, marks)

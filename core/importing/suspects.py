@@ -1,6 +1,7 @@
 """Numbers that are probably no measurement: codes for missing, impossible values, a second unit."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -19,6 +20,8 @@ HIGH_CODES = (
 LOW_CODES = (-1, -2, -3, -7, -8, -9, -77, -88, -99, -999, -9999)
 SURVEY_CODES = (7, 8, 9)
 """Refused, not applicable and unknown, after answers numbered up to 5."""
+
+NO_ANSWER = r"(?i)refus|declin|know|missing|answer|response|applic|\bnot\b|\bn/?a\b"
 
 POSSIBLE = {
     r"age( .*)?": ((0, 120),),
@@ -54,7 +57,8 @@ def find_suspects(name: str, ranked: Floats, meanings: Mapping[float, str]) -> t
     """`ranked` holds the column's known values in order."""
     if not len(ranked):
         return ()
-    codes = [code for code in dict.fromkeys([*_codes(ranked), *meanings]) if _count(ranked, code)]
+    no_answer = [code for code, word in meanings.items() if re.search(NO_ANSWER, word)]
+    codes = [code for code in dict.fromkeys([*_codes(ranked), *no_answer]) if _count(ranked, code)]
     found = [
         Suspect(
             text=f"{counted(_count(ranked, code), 'cell')} of {number(code)}"
@@ -148,8 +152,11 @@ def _wild_limits(ranked: Floats) -> tuple[float, float] | None:
     if middle in (low, high):
         return None
     reach = WILD_REACH * (high - low)
-    top = max(high + reach, high * (high / middle) ** 2 if middle > 0 else high)
-    return float(f"{low - reach:.2g}"), float(f"{top:.2g}")
+    top = max(high + reach, high * min(high / middle, 1e6) ** 2 if middle > 0 else high)
+    step = 10.0 ** math.floor(math.log10(reach))
+    return float(f"{math.floor((low - reach) / step) * step:.12g}"), float(
+        f"{math.ceil(top / step) * step:.12g}"
+    )
 
 
 def _two_units(ranked: Floats) -> list[Suspect]:

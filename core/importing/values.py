@@ -1,6 +1,5 @@
 """A file's column as the kind that it is known to be. Importing and scoring both read through here."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +15,7 @@ from core.phrasing import counted, number
 from core.reading.categories import as_text, find_levels, read_category
 from core.reading.cells import BLANK, Text
 from core.reading.dates import read_dates
-from core.reading.numbers import NO_NUMBER, NOTHING, Numbers, written
+from core.reading.numbers import NO_NUMBER, NOTHING, Numbers, missing_words, within_reason
 from core.reading.sheet import Field
 from core.reading.units import Measured, read_measured
 
@@ -72,8 +71,8 @@ def as_category(field: Field, cleaning: Cleaning, unknown: frozenset[str] = NOTH
         raise UserError(
             f"'{field.name}' has {len(text.spellings):,} values; a category has up to {MAX_LEVELS:,}."
         )
-    if (words := written(text)) and all(re.fullmatch(r"-?[\d.,]+", word) for word in words):
-        unknown |= NO_NUMBER
+    nothing = missing_words(text)
+    unknown = nothing | (unknown - NOTHING)
     blanks = set(map(fold, cleaning.blanks))
     levels, ordered = find_levels(text, unknown | blanks)
     column = column_for(field, Kind.CATEGORY).model_copy(
@@ -127,7 +126,7 @@ def as_number(field: Field, cleaning: Cleaning, measured: Measured | None = None
 
 
 def computed(name: str, values: Floats, cleaning: Cleaning) -> Typed:
-    finite = np.where(np.isfinite(values), values, np.nan)
+    finite = within_reason(values)
     return as_number(Field(name, finite), cleaning, Measured(Numbers(finite)))
 
 

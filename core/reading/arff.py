@@ -10,8 +10,9 @@ from core.base import Progress
 from core.errors import UserError
 from core.reading.cells import Text
 from core.reading.header import HEAD_ROWS
+from core.reading.layout import Layout, encoding_of, lines_of
 from core.reading.limits import check_shape
-from core.reading.lines import Layout, encoding_of, head_lines, read_lines
+from core.reading.lines import read_lines
 from core.reading.options import Reading
 from core.reading.sheet import Field, Sheet
 
@@ -19,8 +20,8 @@ _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*
 
 
 def read_arff(path: Path, name: str, reading: Reading, progress: Progress) -> Sheet:
-    encoding = encoding_of(path, name)
-    lines = head_lines(path, encoding)
+    encoding = reading.encoding or encoding_of(path, name)
+    lines = lines_of(path, encoding)
     attributes: list[tuple[str, bool]] = []
     above = 0
     for line in lines:
@@ -36,10 +37,12 @@ def read_arff(path: Path, name: str, reading: Reading, progress: Progress) -> Sh
         raise UserError(f"'{name}' is sparse ARFF. Save it with Weka's SparseToNonSparse filter.")
     check_shape(len(attributes))
 
-    separator = "," if "," in head[0] else "\t"
+    separator = next((mark for mark in ",\t" if mark in head[0]), " ")
     quote = '"' if re.search(r'(^|,)\s*"', "".join(head), re.MULTILINE) else "'"
-    layout = Layout(encoding, separator, len(attributes), above, quote, escape="\\", comment="%")
-    columns, notes = read_lines(path, name, layout, reading, progress)
+    layout = Layout(encoding, separator, quote, len(attributes), above, escape="\\", comment="%")
+    columns, notes = read_lines(path, name, layout, [given for given, _ in attributes], reading, progress)
+    if isinstance(last := columns[-1], Text) and last.uses("%"):
+        columns[-1] = last.respelled(last.spellings.str.replace(r"\s+%.*", "", regex=True))
     sheet = Sheet.of(
         (
             Field(given, cells, nominal=nominal)

@@ -94,8 +94,13 @@ def cells_of(values: pa.ChunkedArray) -> Cells:
         return np.asarray(values.to_numpy() / np.timedelta64(1, "D"))
     if pa.types.is_float64(kind):
         return np.asarray(values.to_numpy())
-    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
-        return Text.of(pa.array([(cell and str(cell)) or None for cell in values.to_pylist()], pa.string()))
+    binary = pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_fixed_size_binary(kind)
+    if binary or pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
+        given = values.to_pylist()
+        written = (
+            c.decode(errors="backslashreplace") if isinstance(c, bytes) else c and str(c) for c in given
+        )
+        return Text.of(pa.array([cell or None for cell in written], pa.string()))
     # Integers pass through text so that an 18-digit id keeps every digit, and float32 so that 6.4 stays 6.4.
     if pa.types.is_dictionary(kind):
         return Text.of(values, ordered=kind.ordered)

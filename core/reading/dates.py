@@ -9,9 +9,9 @@ from core.base import Dates
 from core.data import names
 from core.errors import Question, UserError
 from core.reading.cells import Cells, Text
-from core.reading.numbers import NO_NUMBER, mostly_figures, read_numbers, written
+from core.reading.numbers import EVIDENCE, NO_NUMBER, mostly_figures, read_numbers, written
 
-_TIME = r"([ T,].*)?"
+_TIME = r"([ T,:].*)?"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?" + _TIME
 _YEAR_LAST = r"\d\d?[-/.] ?\d\d?[-/.] ?(\d{4}|\d\d)" + _TIME
 _MONTH_NAMED = r"(\d\d?\.?[- ]?[A-Za-z]{3,9}[- ]?|[A-Za-z]{3,9}\.? \d\d?,? )(\d{4}|\d\d)" + _TIME
@@ -22,6 +22,7 @@ SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 SERIALS = (367, 73_050)
 """A spreadsheet's day counts from 1901 to 2099."""
 USUAL_SERIAL = 10_000
+RECENT = np.datetime64("1990-01-01")
 MOSTLY = 0.9
 
 
@@ -31,7 +32,11 @@ def looks_like_dates(name: str, cells: Cells) -> bool:
     sample = written(cells) if isinstance(cells, Text) and not cells.plain else []
     if sample and sum(bool(re.fullmatch(_DATE, cell)) for cell in sample) >= MOSTLY * len(sample):
         return True
-    return names.says(name, names.DATE) and _from_numbers(cells) is not None
+    if not names.says(name, names.DATE) or names.says(name, names.AMOUNT):
+        return False
+    dates = _from_numbers(cells)
+    # SAS and Stata count days from 1960, and theirs would pass for a spreadsheet's dates sixty years earlier.
+    return dates is not None and (names.says(name, names.BIRTH) or bool(np.nanmax(dates) >= RECENT))
 
 
 def day_orders(cells: Text) -> set[bool]:
@@ -51,6 +56,7 @@ def read_dates(name: str, cells: Cells, day_first: bool | None) -> Dates:
     if not isinstance(cells, Text):
         raise UserError(f"'{name}' holds numbers that are not dates. Write dates like 2026-03-31.")
     given = cells.spellings.mask(cells.spellings.str.lower().isin(NO_NUMBER | {"0000-00-00"}))
+    given = given.str.replace(r"([A-Za-z]\d{4}):", r"\1 ", regex=True)  # as SAS writes a time
     # Without its zone, so that the day stays the one that was written.
     text = given.str.replace(r"(:\d\d(\.\d+)?) ?(Z|[-+]\d\d(:?\d\d)?)$", r"\1", regex=True)
     swap = r"\3-\2-\1" if _day_is_first(name, cells, day_first) else r"\3-\1-\2"
@@ -73,6 +79,7 @@ def read_dates(name: str, cells: Cells, day_first: bool | None) -> Dates:
 
 
 def _day_is_first(name: str, cells: Text, given: bool | None) -> bool:
+    _refuse_if_year_may_lead(name, cells)
     orders = day_orders(cells)
     if len(orders) == 1:
         return orders.pop()
@@ -89,6 +96,23 @@ def _day_is_first(name: str, cells: Text, given: bool | None) -> bool:
             {f"Day first: {_spoken(day, month)}": True, f"Month first: {_spoken(month, day)}": False},
         )
     return bool(given)
+
+
+def _refuse_if_year_may_lead(name: str, cells: Text) -> None:
+    """Among many dates such as 24-01-15, the part with the fewer values is the year."""
+    parts = (
+        cells.spellings.head(EVIDENCE).str.extract(r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b").dropna().astype(int)
+    )
+    if (
+        len(parts)
+        and parts[1].max() <= 12
+        and parts[2].max() <= 31
+        and parts[0].nunique() < parts[2].nunique()
+        and parts[0].min() > 12
+    ):
+        raise UserError(
+            f"In '{name}', {cells.spellings[parts.index[0]]} may have its year first. Write years in full."
+        )
 
 
 def _spoken(day: int, month: int) -> str:

@@ -5,31 +5,27 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from core.base import Progress, unwatched
 from core.data.columns import find_name
-from core.errors import Question, UserError, listing
+from core.errors import UserError, listing
 from core.reading import statistical, unpacking
 from core.reading.arff import read_arff
-from core.reading.cells import Text
-from core.reading.dates import day_orders
+from core.reading.conventions import with_conventions
 from core.reading.delimited import read_delimited
 from core.reading.limits import check_size
-from core.reading.numbers import decimal_marks, two_way_number
 from core.reading.options import AS_FOUND, Reading
 from core.reading.parquet import read_parquet
 from core.reading.sheet import Sheet
-from core.reading.units import unit_columns
 from core.reading.workbooks import read_workbook
 
 Reader = Callable[[Path, str, Reading, Progress], Sheet]
 
 READERS: dict[str, Reader] = {
-    **dict.fromkeys(("", ".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), read_delimited),
+    **dict.fromkeys(("", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data"), read_delimited),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
     **dict.fromkeys(statistical.READERS, statistical.read_statistical),
@@ -39,6 +35,7 @@ SUFFIXES = (*filter(None, READERS), *unpacking.SUFFIXES)
 SUFFIXES_OF_SEVERAL = (".zip", *(suffix for suffix, read in READERS.items() if read is read_workbook))
 FORMATS = "CSV, Excel, Parquet, SPSS, Stata, SAS or ARFF"
 
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DAMAGE = (
     OSError,
     EOFError,
@@ -79,45 +76,24 @@ def read_sheet(
                 check_file(name, path.stat().st_size)
             if path.suffix.lower() in unpacking.SUFFIXES:
                 raise UserError(f"'{name}' is packed twice. Unpack it first.")
-            sheet = READERS[path.suffix.lower()](path, name, reading, progress)
+            sheet = _reader(path)(path, name, reading, progress)
             if lacking := [wanted for wanted in reading.sheet if not find_name(wanted, [name, sheet.title])]:
                 raise UserError(f"'{given}' has no table {listing(lacking)}.")
     except UnicodeError as error:
-        raise UserError(f"'{name}' mixes two text encodings. Save it again as UTF-8.") from error
+        raise UserError(
+            f"'{name}' mixes two text encodings, or is in another. Save it again as UTF-8."
+        ) from error
     except _DAMAGE as error:
         raise UserError(f"Cannot read '{name}': {str(error).partition(chr(10))[0]}") from error
     if not len(sheet):
         raise UserError(f"'{name}' has no rows of data.")
-    return _with_conventions(sheet, reading)
+    return with_conventions(sheet, reading)
 
 
-def _with_conventions(sheet: Sheet, reading: Reading) -> Sheet:
-    """Tells each column what the others prove about how this file writes numbers and dates."""
-    texts = {name: f.cells for name, f in sheet.fields.items() if isinstance(f.cells, Text)}
-    decimal = reading.decimal or _decimal_mark(texts, sheet.separator)
-    day_first = reading.day_first
-    if day_first is None and len(orders := set().union(*map(day_orders, texts.values()))) == 1:
-        day_first = orders.pop()
-    units = unit_columns(sheet.names, texts)
-    fields = {
-        name: replace(field, decimal=decimal, day_first=day_first, units=units.get(name))
-        for name, field in sheet.fields.items()
-    }
-    return replace(sheet, fields=fields)
-
-
-def _decimal_mark(texts: dict[str, Text], separator: str) -> str:
-    marks = set().union(*map(decimal_marks, texts.values()))
-    if len(marks) == 1:
-        return marks.pop()
-    # Semicolons are what a spreadsheet writes where the comma is the decimal mark, but not only there.
-    if not marks and separator == ";":
-        for name, text in texts.items():
-            if example := two_way_number(text):
-                mark = example[-4]
-                raise Question(
-                    f"Nothing settles whether {example} in '{name}' is a fraction or over a thousand.",
-                    "decimal",
-                    {"It is a fraction": mark, "It is over a thousand": "," if mark == "." else "."},
-                )
-    return "."
+def _reader(path: Path) -> Reader:
+    """Records systems save text under a workbook's name, and people rename workbooks."""
+    reader = READERS[path.suffix.lower()]
+    if reader not in (read_delimited, read_workbook):
+        return reader
+    with path.open("rb") as file:
+        return read_workbook if file.read(4) in _WORKBOOK_STARTS else read_delimited

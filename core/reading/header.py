@@ -8,6 +8,7 @@ from itertools import takewhile
 from core.errors import Question, UserError
 from core.phrasing import counted
 from core.reading.numbers import NO_NUMBER
+from core.reading.units import UNIT
 
 HEAD_ROWS = 200
 
@@ -26,7 +27,9 @@ class Header:
     notes: list[str]
 
     def unit(self, slot: int) -> str:
-        return self.units[slot].strip("()[]") if slot < len(self.units) else ""
+        return (
+            self.units[slot].strip("()[]") if slot < len(self.units) and _is_value(self.units[slot]) else ""
+        )
 
 
 def find_header(file: str, head: Rows, header_row: int | None) -> Header:
@@ -48,6 +51,7 @@ def find_header(file: str, head: Rows, header_row: int | None) -> Header:
             raise UserError(f"Row {header_row:,} of '{file}' holds no column names.")
     elif (first := _first_heading(full, filled, words, numbers)) is not None:
         run = [first, *takewhile(is_heading, (i for i in full if i > first))]
+        run = [i for i in run if i == first or not _gives_units(head[i], figures)]
         fullest = [i for i in run if filled[i] == max(filled[j] for j in run)]
         if len({tuple(head[i]) for i in fullest}) > 1:
             raise _which(file, head, fullest)
@@ -61,10 +65,23 @@ def find_header(file: str, head: Rows, header_row: int | None) -> Header:
     if at < 0:
         notes.append("The file has no header, so its columns are numbered.")
         return Header([""] * len(head[start]), [], start, notes)
-    if start < len(head) and is_heading(start) and filled[start] < filled[at]:
+    if start < len(head) and (
+        _gives_units(head[start], figures)
+        or (is_heading(start) and not any(head[start][: _first(head[at]) + 1]))
+    ):
         notes.append(f"Row {start + 1} is read as the columns' units.")
         return Header(list(head[at]), list(head[start]), start + 1, notes)
     return Header(list(head[at]), [], start, notes)
+
+
+def _first(row: Sequence[str]) -> int:
+    return next(slot for slot, cell in enumerate(row) if cell)
+
+
+def _gives_units(row: Sequence[str], figures: set[int]) -> bool:
+    cells = [cell.strip("()[]") for slot, cell in enumerate(row) if slot in figures and _is_value(cell)]
+    units = sum(bool(re.fullmatch(f"{UNIT}|[$£€]", cell)) for cell in cells)
+    return 2 * units > len(cells) and not any(map(_is_value, row[:1] if 0 not in figures else ()))
 
 
 def _columns_of_figures(rows: Rows) -> set[int]:

@@ -16,6 +16,8 @@ NOTHING = frozenset(["?", ".", "-", "–", "—", "___", "null", "nan", "#n/a", 
 NO_NUMBER = NOTHING | {"na", "n/a", "n.a.", "n.a", "none", "unknown", "missing", "inf", "-inf"}
 """Among words, `NA` may be a region and `None` an answer. Among numbers they are missing."""
 
+DASHES = frozenset("-–")
+
 EVIDENCE = 2_000
 """How many of a column's spellings have a say in what is true of the whole column or file."""
 
@@ -25,6 +27,11 @@ _DIGITS = {
     ".": r"(\d+|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+",
     ",": r"(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+",
 }
+_ABOVE = r"[>≥]|.*\d\+$"
+_TRIMMINGS = r"^([<>≤≥]=?\s*|\+|[$£€] ?)|( ?[$£€]|\+| [HL]| ?\*)$"
+"""Bounds, currencies, and a lab's flags for high and low."""
+LARGEST = 1e100
+"""Beyond it are only the marks that programs use for missing, and their squares would overflow."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,14 @@ class Numbers:
     @property
     def bounded(self) -> int:
         return 0 if self.bounds is None else int(np.count_nonzero(self.bounds))
+
+
+def missing_words(text: Text) -> frozenset[str]:
+    """What stands for missing among these spellings. Beside `+`, a dash is a negative result."""
+    words = written(text)
+    if any(re.fullmatch(r"\++|[1-4]\+|\+/-|±", word) for word in words):
+        return NOTHING - DASHES
+    return NO_NUMBER if words and all(re.fullmatch(r"-?[\d.,]+", word) for word in words) else NOTHING
 
 
 def decimal_marks(text: Text) -> set[str]:
@@ -75,7 +90,7 @@ def written(text: Text) -> list[str]:
 def read_numbers(cells: Cells, decimal: str) -> Numbers:
     """A spelling that fits one decimal mark is read by it. The rest follow the column, else `decimal`."""
     if not isinstance(cells, Text):
-        return Numbers(np.where(np.isinf(cells), np.nan, cells) if np.isinf(cells).any() else cells)
+        return Numbers(within_reason(cells))
     given = cells.spellings
     if cells.plain and (decimal == "." or not cells.uses(".")):
         return Numbers(cells.spread(_floats(given), np.nan))
@@ -89,7 +104,7 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
         parsed[fits[mark]] = _floats(plain)
     number = fits["."] | fits[","]
     stray = ~number & ~given.str.lower().isin(NO_NUMBER).to_numpy()
-    side = number * (given.str.match("[>≥]").to_numpy(np.int8) - given.str.match("[<≤]").to_numpy(np.int8))
+    side = number * (given.str.match(_ABOVE).to_numpy(np.int8) - given.str.match("[<≤]").to_numpy(np.int8))
     return Numbers(
         values=cells.spread(parsed, np.nan),
         bounds=cells.spread(side, 0) if side.any() else None,
@@ -99,13 +114,18 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
 
 def _floats(plain: pd.Series) -> Floats:
     parsed = pa.array(plain).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(parsed), parsed, np.nan)
+    return within_reason(parsed)
+
+
+def within_reason(values: Floats) -> Floats:
+    beyond = (values > LARGEST) | (values < -LARGEST)
+    return np.where(beyond, np.nan, values) if beyond.any() else values
 
 
 def _tidy(text: pd.Series) -> pd.Series:
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC")
-    unbounded = text.str.replace(r"^([<>≤≥]=?\s*|\+)", "", regex=True).str.replace("−", "-")
+    unbounded = text.str.replace(_TRIMMINGS, "", regex=True).str.replace("−", "-")
     grouped = unbounded.str.fullmatch(rf"-?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d+)?")
     return (
         unbounded.mask(grouped, unbounded.str.replace(_SPACES, "", regex=True))
@@ -115,4 +135,4 @@ def _tidy(text: pd.Series) -> pd.Series:
 
 
 def _fits(text: pd.Series, mark: str) -> pd.Series:
-    return text.str.fullmatch(rf"-?({_DIGITS[mark]})([eE][-+]?\d+)?")
+    return text.str.fullmatch(rf"-?({_DIGITS[mark]})([eE][-+]?\d+)?") & text.str.isascii()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, field_validator
 
 from core.base import Frozen
 from core.data.columns import find_name
@@ -18,10 +18,29 @@ class Reading(Frozen):
     header_row: NonNegativeInt | None = None
     """Counted from 1; 0 where the file has no column names."""
     decimal: Literal[".", ","] | None = None
+    doubt_decimal: bool = False
+    """Ask rather than assume a point, as for a study whose last file needed telling."""
     day_first: bool | None = None
+    separator: Literal[",", ";", "\t", "|", " "] | None = None
+    encoding: str | None = None
+    quotes: Literal["text", "pairs"] | None = None
+    """Whether quotation marks are ordinary text, or can be trusted to enclose cells."""
     skip_faulty: bool = False
     join_on: str | None = None
     """In a second table, the column that holds the id."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "ascii")
+        except LookupError:
+            raise UserError(f"There is no text encoding '{encoding}'. Give one such as cp1250.") from None
+        return encoding
+
+    @property
+    def answers(self) -> dict[str, object]:
+        return self.model_dump(exclude_defaults=True, exclude={"doubt_decimal"})
 
     def answered(self, topic: str, answer: object) -> "Reading":
         value = (*self.sheet, answer) if topic == "sheet" else answer

@@ -1,5 +1,6 @@
 """A file's table: named columns of cells, and a word on whatever was passed over to get them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -9,8 +10,9 @@ import pandas as pd
 from core.base import Mask
 from core.phrasing import counted
 from core.reading.cells import BLANK, Cells, Text, filled, take
+from core.reading.numbers import mostly_figures
 
-TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+TOTAL = r"(?i)((grand )?totals?|sum|mean|average)\W*(n ?= ?\d+\W*)?"
 MAX_FOOTER_ROWS = 10
 
 
@@ -98,7 +100,10 @@ class Sheet:
         if not isinstance(first := held[0], Text) or first.counts[first.codes[row]] > 1:
             return ""
         text = str(first.spellings[first.codes[row]])
-        is_total = text.lower().rstrip(":") in TOTALS
+        # Among a few words that repeat, `total` or `average` is one more of them.
+        is_total = re.fullmatch(TOTAL, text) and (
+            2 * len(first.spellings) > len(first) or mostly_figures(first)
+        )
         return text if is_total or (len(held) == 1 and len(self.fields) > 2 and is_remark(text)) else ""
 
 

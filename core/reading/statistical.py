@@ -47,13 +47,22 @@ def read_statistical(path: Path, name: str, _reading: Reading, progress: Progres
         _labelled(
             Field(
                 column,
-                cells_of(pa.chunked_array([pa.array(frame.pop(column), from_pandas=True)])),
+                cells_of(
+                    pa.chunked_array([_as_stored(frame.pop(column), about.readstat_variable_types[column])])
+                ),
                 label=about.column_names_to_labels.get(column) or "",
             ),
             about.variable_value_labels.get(column, {}),
             ordinal=about.variable_measure.get(column) == "ordinal",
         )
         for column in about.column_names
+    )
+
+
+def _as_stored(cells: pd.Series, kind: str) -> pa.Array:
+    """Widened, Stata's single-precision 6.4 would be 6.400000095, and so over a cut at 6.4."""
+    return pa.array(
+        cells.astype("float32") if kind == "float" and cells.dtype.kind == "f" else cells, from_pandas=True
     )
 
 

@@ -19,11 +19,11 @@ SIZES = (
 )
 """Units that convert whatever is measured. From mg/dL to mmol/L depends on the substance."""
 
-_UNIT = (
+UNIT = (
     r"(?i:mm|cm|m|in|g|kg|lbs?|y|yrs?|years?|months|weeks|days?|%|mm ?hg|bpm|kpa|fl|pg|°[cf]"
     r"|[a-zµμ]+/[a-zµμ][a-zµμ0-9²^/.]*)"
 )
-_WITH_UNIT = rf"^([^A-Za-z]*\d) ?({_UNIT})$"
+_WITH_UNIT = rf"^([^A-Za-z]*\d) ?({UNIT})$"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Measured:
     """Cells that became missing because their unit does not convert, by unit."""
 
 
-def unit_columns(names: Sequence[str], texts: Mapping[str, Text]) -> dict[str, Text]:
-    """For `glucose`, the cells of `glucose_unit`, or of a `unit` that follows it and holds units."""
+def unit_columns(names: Sequence[str], texts: Mapping[str, Text]) -> dict[str, str]:
+    """For `glucose`, the column `glucose_unit`, or a `unit` that follows it and holds units."""
     found = {}
     for slot, name in enumerate(names):
         lower = name.lower()
@@ -47,8 +47,8 @@ def unit_columns(names: Sequence[str], texts: Mapping[str, Text]) -> dict[str, T
             continue
         stem = name[: -len(tail)].rstrip(" _.")
         measured = find_name(stem, names) or find_name(f"{stem} value", names) if stem else names[slot - 1]
-        if measured and slot and texts[name].spellings.str.fullmatch(_UNIT).any():
-            found[measured] = texts[name]
+        if measured and slot and texts[name].spellings.str.fullmatch(UNIT).any():
+            found[measured] = name
     return found
 
 

@@ -2,13 +2,23 @@
 
 import re
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from core.base import Progress
 from core.data.columns import find_name
@@ -27,15 +37,16 @@ def read_workbook(path: Path, name: str, reading: Reading, progress: Progress) -
         _check_extent(path, name)
     progress(0, f"Opening {name}")
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             shown = [
                 entry.name
                 for entry in book.sheets_metadata
                 if entry.typ == SheetTypeEnum.WorkSheet and entry.visible == SheetVisibleEnum.Visible
             ]
             named = [found for wanted in reading.sheet if (found := find_name(wanted, book.sheet_names))]
+            merges = path.suffix.lower() != ".ods"
             sheets = {
-                title: book.get_sheet_by_name(title, load_merged_cells=False) for title in named or shown
+                title: book.get_sheet_by_name(title, load_merged_cells=merges) for title in named or shown
             }
     except PasswordError as error:
         raise UserError(f"'{name}' is locked with a password. Save a copy without one.") from error
@@ -47,7 +58,7 @@ def read_workbook(path: Path, name: str, reading: Reading, progress: Progress) -
 
     head = [list(map(_written, row)) for row in islice(sheet.iter_rows(), HEAD_ROWS)]
     header = find_header(name, head, reading.header_row)
-    rows, done = islice(sheet.iter_rows(), header.start, None), 0
+    rows, done = islice(_unmerged(sheet), header.start, None), 0
     blocks: list[list[pa.Array]] = [[] for _ in header.names]
     while block := list(islice(rows, CELLS_AT_ONCE // sheet.width)):
         progress(min(1, (done := done + len(block)) / sheet.height), f"Reading {name}")
@@ -60,6 +71,23 @@ def read_workbook(path: Path, name: str, reading: Reading, progress: Progress) -
     )
     which = [f"Read the sheet '{title}'."] if len(shown) > 1 else []
     return replace(Sheet.of(fields, [*which, *header.notes]).without_furniture(), title=title)
+
+
+def _unmerged(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """The rows, with a cell that is merged downwards standing in each row that it covers."""
+    left = sheet.start[1] if sheet.start else 0
+    ends: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        if bottom > top and 0 <= column - left < sheet.width:
+            ends[top].append((column - left, bottom))
+    carried: dict[int, tuple[object, int]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        cells: list[Any] = row
+        carried = {column: held for column, held in carried.items() if held[1] >= number}
+        for column, (value, _) in carried.items():
+            cells[column] = value
+        carried |= {column: (cells[column], bottom) for column, bottom in ends.get(number, ())}
+        yield cells
 
 
 def _written(cell: object) -> str:

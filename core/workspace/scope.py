@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from sqlalchemy import delete, select, update
 
+from core.data.columns import find_name
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
@@ -35,6 +36,13 @@ class Scope:
             records = session.scalars(select(StudyRecord).order_by(StudyRecord.created))
             return [record for record in records if self.viewer.sees_study(record.name)]
 
+    def by_id(self, study_id: str) -> Study:
+        """For what must survive a change of name."""
+        for record in self.studies():
+            if record.id == study_id:
+                return self.study(record.name)
+        raise UserError("That study has been deleted. Reload the page.")
+
     def study(self, name: str, version: int | None = None) -> Study:
         """The newest version, unless one is named. A study that is hidden looks like one that is absent."""
         query = select(StudyRecord, VersionRecord).join(VersionRecord).where(StudyRecord.name == name)
@@ -45,15 +53,14 @@ class Scope:
         if found is None or not self.viewer.sees_study(name):
             names = [record.name for record in self.studies()]
             others = f"The studies are {listing(names)}." if names else "Import one first."
-            raise UserError(
-                f"There is no study '{name}'{f' in version {version}' if version else ''}. {others}"
-            )
+            if name in names:
+                raise UserError(f"'{name}' has no version {version}. Reload the page.")
+            raise UserError(f"There is no study '{name}'; it may have been renamed or deleted. {others}")
         return Study(self.workspace, self.viewer, found[0], found[1])
 
     def last_choices(self, name: str) -> Choices | None:
         """What the study's newest version was imported with, if there is such a study."""
-        stored = self.study(name).version.choices_json if self.has(name) else None
-        return Choices.model_validate_json(stored) if stored else None
+        return self.study(name).choices if self.has(name) else None
 
     def add_version(
         self,
@@ -69,6 +76,15 @@ class Scope:
         """Store the table as the study's newest version, unless it already is. Older versions stay."""
         self.viewer.require_owner("import data")
         check_name(name)
+        if self.has(name):
+            before = self.study(name)
+            choices = choices and choices.remembering(before.choices)
+            names = [column.name for column in table.schema.columns]
+            if lost := [c.name for c in before.schema.predictors if not find_name(c.name, names)]:
+                notes = [
+                    *notes,
+                    f"It lacks {listing(lost)}, which version {before.version.number} predicted from.",
+                ]
         with self.workspace.draft() as folder:
             draft = folder / "table.parquet"
             table.frame.to_parquet(draft, index=False)

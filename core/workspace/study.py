@@ -16,6 +16,7 @@ from core.data.columns import Kind, find_name
 from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError, listing
+from core.importing.choices import Choices
 from core.keys import code_key, content_key
 from core.workspace.folder import Workspace
 from core.workspace.memory import remember
@@ -42,6 +43,11 @@ class Study:
         return self.remember(
             "schema", lambda: self.viewer.sees_of(Schema.model_validate_json(self.version.schema_json))
         )
+
+    @property
+    def choices(self) -> Choices:
+        """What the user said on import."""
+        return Choices.model_validate_json(self.version.choices_json or "{}")
 
     @cached_property
     def rows(self) -> Table:

@@ -14,7 +14,7 @@ from core.base import Frozen
 from core.errors import UserError
 from core.importing.choices import Choices
 from core.reading.files import check_file
-from core.reading.options import Reading
+from core.reading.options import AS_FOUND, Reading
 from core.workspace.folder import PRIVATE_FILE, PRIVATE_FOLDER, Workspace
 
 PLAN, PROGRESS = "plan.json", "progress.txt"
@@ -38,7 +38,7 @@ class Plan(Frozen):
     """None until the table has been read."""
     name: str = ""
     into: str | None = None
-    """The study that this is to be a new version of."""
+    """The id of the study that this is to be a new version of."""
 
     def but(self, **changes: Any) -> "Plan":
         return self.model_copy(update=changes)
@@ -50,7 +50,7 @@ class Plan(Frozen):
 
 class UploadGoneError(UserError):
     def __init__(self) -> None:
-        super().__init__("This upload was opened, cancelled or left for over a day. Choose the file again.")
+        super().__init__("This review is over: its study was opened, or it was discarded or left for a day.")
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,14 @@ class Upload:
         with self.workspace.lock("uploads"):
             self._write(PLAN, change(self.plan).model_dump_json())
 
-    def add_file(self, name: str, size: int) -> File:
+    def add_file(self, name: str, size: int, reading: Reading = AS_FOUND) -> File:
         """Makes room for a file, unless its name or size already rules it out."""
         check_file(name, size)
         if len(self.plan.files) >= MAX_FILES:
             raise UserError(f"A study can be made from {MAX_FILES} files.")
         if size > shutil.disk_usage(self.folder).free / 2:
             raise UserError(f"The server's disk has no room for '{name}'. Delete a study or free some space.")
-        file = File(id=secrets.token_hex(8), name=name[-MAX_NAME_LENGTH:], size=size)
+        file = File(id=secrets.token_hex(8), name=name[-MAX_NAME_LENGTH:], size=size, reading=reading)
         self.path(file).touch(PRIVATE_FILE)
         self.edit(lambda plan: plan.but(files=(*plan.files, file)))
         return file

@@ -1,10 +1,9 @@
 """The cohort step by step, with how many people each step removes."""
 
 from typing import Any
-from urllib.parse import urljoin
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 
 from app.cache import cached
@@ -20,8 +19,8 @@ from app.components import (
     open_dialog,
 )
 from app.context import COHORT, SHOWN, Shown, services, shown_study
-from app.shell.address import URL, go_to, query
-from app.shell.cohort_bar import FILTER, move_to, remover
+from app.shell.address import go_to, query
+from app.shell.cohort_bar import FILTER, REMOVE, move_to
 from app.transfers import download_address
 from core import phrasing
 from core.analysis.extracts import study_of_cohort
@@ -31,8 +30,8 @@ from core.data.cohort import IdUse
 from core.data.columns import Role
 from core.workspace.study import Study
 
-FLOW, SENTENCE, EXPORT, LINK, UNKNOWN = (
-    f"flow-{part}" for part in ("steps", "sentence", "export", "link", "unknown")
+FLOW, SENTENCE, EXPORT, LINK, COPIED, UNKNOWN = (
+    f"flow-{part}" for part in ("steps", "sentence", "export", "link", "copied", "unknown")
 )
 IDS, IDS_OPEN, IDS_USE, IDS_TEXT, IDS_APPLY = (
     "ids",
@@ -49,15 +48,11 @@ USES: dict[IdUse, str] = {
 def layout(study: Study) -> Component:
     tools = [FILTER.opener("Add a filter", "page"), button("Add a list of ids", IDS_OPEN, sign="list-check")]
     actions = [
-        dcc.Clipboard(
-            id=LINK,
-            children=[icon("link-45deg"), "Copy the link"],
-            copied_children=[icon("check2"), "Copied"],
-            className="btn btn-quiet",
-        ),
+        button("Copy the link", LINK, sign="link-45deg"),
         html.A([icon("download"), "Export"], id=EXPORT, className="btn btn-quiet"),
         button("Model it on its own", OWN_OPEN, sign="diagram-2", hidden=not services().scope.manages),
     ]
+    actions.append(html.Span(id=COPIED, className="hint", role="status"))
     what = "Ids" if study.schema.having(Role.ID) else "Row numbers (this study has no ids)"
     ids = [
         dbc.RadioItems(
@@ -95,15 +90,16 @@ def register(dash: Dash) -> None:
         Output(FLOW, "children"),
         Output(SENTENCE, "children"),
         Output(EXPORT, "href"),
-        Output(LINK, "content"),
         Output(OWN_OPEN, "disabled"),
         Input(SHOWN, "data"),
         Input(COHORT, "data"),
-        State(URL, "href"),
     )
-    def show(shown: Shown | None, key: str | None, href: str) -> tuple[Any, ...]:
+    def show(shown: Shown | None, key: str | None) -> tuple[Any, ...]:
         study = shown_study(shown)
-        found = cached(flow, study, study.cohort(key))
+        cohort = study.cohort(key)
+        if not (cohort.only or cohort.included or cohort.excluded):
+            set_props(UNKNOWN, {"is_open": False})
+        found = cached(flow, study, cohort)
         total, end = found.everyone.people, found.end
         stages = [_stage("Everyone in the study", "", found.everyone, total, html.Span())]
         stages += [
@@ -112,7 +108,7 @@ def register(dash: Dash) -> None:
                 _change(stage.removed),
                 stage.left,
                 total,
-                icon_button("x-lg", f"Remove step: {stage.text}", remover(k, "flow")),
+                icon_button("x-lg", f"Remove step: {stage.text}", REMOVE.id(k, "flow")),
             )
             for k, stage in enumerate(found.stages)
         ]
@@ -123,14 +119,20 @@ def register(dash: Dash) -> None:
         else:
             share = phrasing.percent(end.people / total)
             sentence = f"{phrasing.people(end.people)}, {share} of the study. Every page now shows them."
-        link = urljoin(href, "/" + query(study.record.name, key))
         return (
             stages,
             sentence,
             download_address(study.record.name, key, "csv"),
-            link,
             not (key and end.people),
         )
+
+    dash.clientside_callback(
+        ClientsideFunction("cohort", "copyLink"),
+        Output(COPIED, "children"),
+        Input(LINK, "n_clicks"),
+        Input(COHORT, "data"),
+        prevent_initial_call=True,
+    )
 
     @dash.callback(Input(IDS_OPEN, "n_clicks"), prevent_initial_call=True)
     def ask_for_ids(_clicks: int) -> None:

@@ -4,12 +4,13 @@ from typing import Any
 from uuid import uuid4
 
 import dash_bootstrap_components as dbc
-from dash import MATCH, Dash, Input, Output, State, html, set_props
+from dash import Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 
 from app.cache import cached
 from app.components import button, card, field, icon_button, table
-from app.context import COHORT, SHOWN, Shown, clicked, services, shown_study
+from app.context import COHORT, SHOWN, Shown, services, shown_study
+from app.presses import Presses
 from app.shell.cohort_bar import RENAMED, chooser
 from core import phrasing
 from core.analysis.selection import census, describe
@@ -17,7 +18,8 @@ from core.errors import UserError
 from core.keys import content_key
 from core.workspace.study import Study
 
-LIST, NAME, SAVE, ERROR, FORGET = (f"named-{part}" for part in ("list", "name", "save", "error", "forget"))
+LIST, NAME, SAVE, ERROR = (f"named-{part}" for part in ("list", "name", "save", "error"))
+FORGET = Presses("named-forget", ("cohort",))
 
 
 def layout() -> Component:
@@ -29,6 +31,7 @@ def layout() -> Component:
     )
     body = [
         html.Div(id=LIST),
+        FORGET.store(),
         html.Div([name, button("Save", SAVE, look="light")], className="tools save-row", hidden=not manages),
         html.P(id=ERROR, className="error", role="alert"),
         html.P("On the demo, keep a cohort by copying its link.", className="hint", hidden=manages),
@@ -70,11 +73,9 @@ def register(dash: Dash) -> None:
         set_props(RENAMED, {"data": uuid4().hex})
         return ""
 
-    @dash.callback(
-        Input({"type": FORGET, "name": MATCH}, "n_clicks"), State(SHOWN, "data"), prevent_initial_call=True
-    )
-    def forget(_clicks: int, shown: Shown | None) -> None:
-        study, wanted = shown_study(shown), clicked()["name"]
+    @FORGET.on(dash, State(SHOWN, "data"))
+    def forget(pressed: dict[str, Any], shown: Shown | None) -> None:
+        study, wanted = shown_study(shown), pressed["cohort"]
         for name in study.named_cohorts():
             if content_key(name) == wanted:
                 study.unname_cohort(name)
@@ -82,7 +83,7 @@ def register(dash: Dash) -> None:
 
 
 def _row(study: Study, name: str, key: str, *, current: bool) -> tuple[Any, ...]:
-    forget = icon_button("trash", f"Remove the name {name}", {"type": FORGET, "name": content_key(name)})
+    forget = icon_button("trash", f"Remove the name {name}", FORGET.id(content_key(name)))
     actions = forget if services().scope.manages else ""
     try:
         cohort = study.cohort(key)

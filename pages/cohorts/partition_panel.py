@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from dash import MATCH, Dash, Input, Output, State, dcc, html
+from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from app.cache import cached
 from app.components import aria, card, field, loading, state
-from app.context import COHORT, SHOWN, Shown, clicked, shown_study
+from app.context import COHORT, SHOWN, Shown, shown_study
 from app.figures.theme import class_colours
+from app.presses import Presses
 from app.shell.cohort_bar import move_to
 from core import phrasing
 from core.analysis.partitions import TOO_FEW, Part, Partition, partitions
@@ -16,7 +17,8 @@ from core.data.columns import Role
 from core.data.schema import Schema
 from core.workspace.study import Study
 
-LIST, BY, KEEP = "partitions", "partition-by", "partition-keep"
+LIST, BY = "partitions", "partition-by"
+KEEP = Presses("partition-keep", ("cohort", "rank", "part"))
 SHOWN_FIRST = 6
 
 
@@ -35,6 +37,7 @@ def layout(study: Study) -> Component:
             className="prose",
         ),
         html.P(key, className="legend"),
+        KEEP.store(),
         loading([html.Div(id=LIST)], {LIST: "children"}),
     ]
     return card("Suggested parts", body, tools=[field("Part by", by)], name="partitions")
@@ -51,13 +54,9 @@ def register(dash: Dash) -> None:
             return [state("signpost-split", "Nothing to suggest", html.P(TOO_FEW))]
         return [_partition(study.schema, key, rank, partition, found.target) for rank, partition in chosen]
 
-    @dash.callback(
-        Input({"type": KEEP, "cohort": MATCH, "rank": MATCH, "part": MATCH}, "n_clicks"),
-        State(SHOWN, "data"),
-        prevent_initial_call=True,
-    )
-    def keep(_clicks: int, shown: Shown | None) -> None:
-        study, control = shown_study(shown), clicked()
+    @KEEP.on(dash, State(SHOWN, "data"))
+    def keep(control: dict[str, Any], shown: Shown | None) -> None:
+        study = shown_study(shown)
         cohort = study.cohort(control["cohort"])
         part = cached(partitions, study, cohort).ranked[control["rank"]].parts[control["part"]]
         move_to(study, cohort.narrowed([part.condition], suggested=True))
@@ -73,12 +72,9 @@ def _partition(schema: Schema, key: str | None, rank: int, partition: Partition,
     cut = f", cut at {column.show(at)}" if isinstance(at, float) else ""
     how = f"Size-weighted standard deviation (SwSD) of {target}: {partition.swsd:.3g}"
     narrows = html.Span(
-        f"narrows the spread by {phrasing.percent(partition.gain)}", className="hint", title=how
+        f"outcomes vary {phrasing.percent(partition.gain)} less within parts", className="hint", title=how
     )
-    parts = [
-        _part(schema, part, {"type": KEEP, "cohort": key or "", "rank": rank, "part": k})
-        for k, part in enumerate(partition.parts)
-    ]
+    parts = [_part(schema, part, KEEP.id(key or "", rank, k)) for k, part in enumerate(partition.parts)]
     missing = html.P(
         f"Missing for {phrasing.people(partition.missing)}.", className="hint", hidden=not partition.missing
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.dcc.express import send_file
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
@@ -13,6 +13,7 @@ from app.components import button, card, field, graph, loading, segments, state
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.figures.distributions import class_key, distribution_figure
 from app.page import Page
+from app.shell.address import URL, read_query
 from app.shell.cohort_bar import RENAMED
 from core import phrasing
 from core.analysis.comparison import NOTABLE, Comparison, Row, comparable, compare, distribution
@@ -75,20 +76,38 @@ def register(dash: Dash) -> None:
         Input(SHOWN, "data"),
         Input(COHORT, "data"),
         Input(RENAMED, "data"),
+        State(FIRST, "value"),
         State(SECOND, "value"),
+        State(URL, "hash"),
     )
-    def offer(shown: Shown | None, key: str | None, _renamed: object, second: str | None) -> tuple[Any, ...]:
+    def offer(
+        shown: Shown | None,
+        key: str | None,
+        _renamed: object,
+        first: str | None,
+        second: str | None,
+        link: str | None,
+    ) -> tuple[Any, ...]:
         found = groups(shown_study(shown), key)
         options = [{"value": value, "label": group.name} for value, group in found.items()]
-        if key:
-            return (
-                options[:-1],
-                options,
-                HERE,
-                second if second in found and second not in (OTHERS, HERE) else REST,
-            )
-        return options[:-1], options, CASES, OTHERS
+        linked = read_query((link or "").removeprefix("#"))
+        if first is None and linked.get("first") in found.keys() - {REST} and linked.get("second") in found:
+            return options[:-1], options, linked["first"], linked["second"]
+        if not key:
+            return options[:-1], options, CASES, OTHERS
+        return (
+            options[:-1],
+            options,
+            HERE,
+            second if second in found and second not in (OTHERS, HERE) else REST,
+        )
 
+    dash.clientside_callback(
+        ClientsideFunction("cohort", "keepSides"),
+        Input(FIRST, "value"),
+        Input(SECOND, "value"),
+        prevent_initial_call=True,
+    )
     sides = (FIRST, "value"), (SECOND, "value")
     viewing = State(SHOWN, "data"), State(COHORT, "data")
 
@@ -176,11 +195,13 @@ def _sentence(found: Comparison) -> str:
         for row in _largest(found)
         if row.size >= NOTABLE and row.column.name not in found.chosen_by
     ]
-    parts.append(
-        f"They differ most in {', '.join(notable[:NAMED_IN_SENTENCE])}."
-        if notable
-        else "They are otherwise much alike."
+    they = (
+        "They"
+        if set(found.chosen_by) <= {found.rows[0].column.name}
+        else "Apart from what defines them, they"
     )
+    named = ", ".join(notable[:NAMED_IN_SENTENCE])
+    parts.append(f"{they} differ most in {named}." if notable else f"{they} are much alike.")
     if found.shared:
         parts.append(
             f"{phrasing.people(found.shared)} {'is' if found.shared == 1 else 'are'} in both groups."

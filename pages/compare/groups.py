@@ -38,7 +38,7 @@ def groups(study: Study, key: str | None) -> dict[str, Group]:
     for name, stored in named.items():
         if stored != key:
             with suppress(UserError):  # it tests a column that this version lacks
-                found[f"named {name}"] = Group(name, study.cohort(stored))
+                found[stored] = Group(name, study.cohort(stored))
     return found | {
         CASES: whose_outcome("All cases", "in", outcome.positive),
         OTHERS: whose_outcome("All non-cases", "not in", outcome.positive),

@@ -39,7 +39,7 @@ def table_body(found: Comparison, names: tuple[str, str], *, by_size: bool) -> l
 def _row(row: Row) -> Component:
     bar = html.I(style={"width": f"{100 * min(1, row.size / FULL_BAR):.1f}%"})
     size = html.Td(
-        [html.Span(bar, className="track"), html.Span(difference(row))],
+        [html.Span(bar, className="track", hidden=row.apart), html.Span(difference(row))],
         className="smd notable" if row.size >= NOTABLE else "smd",
     )
     return html.Tbody(

@@ -7,8 +7,9 @@ from uuid import uuid4
 from dash import MATCH, Dash, Input, Output, State
 
 from app.context import clicked, services
+from app.shell import notices
 from app.study_facts import BOTH
-from core.analysis.review import Review, edit_choices
+from core.analysis.review import Review, edit_choices, save_into
 from core.data.columns import Cleaning, Role
 from core.errors import Question, UserError
 from core.importing.choices import Choices
@@ -18,13 +19,13 @@ from core.importing.typed import Typed
 from core.importing.values import MAX_LABEL
 from core.reading.options import Reading
 from core.workspace.study import check_name
-from core.workspace.uploads import Plan, Upload
-from pages.importing.links import DO, EDITED, SET, TOKEN, draft_of, edited, review_of, upload_of
+from core.workspace.uploads import Upload
+from pages.importing.links import DO, EDITED, REFUSED, SET, TOKEN, draft_of, edited, review_of, upload_of
 from pages.importing.panels import outcome_values
 
 Change = Callable[[Choices], Choices]
 
-FILE_OPTIONS = ("header_row", "decimal", "day_first")
+FILE_OPTIONS = ("header_row", "decimal", "day_first", "separator", "encoding")
 ROLE_TOPICS = {"id": Role.ID, "index_date": Role.INDEX_DATE}
 
 
@@ -36,26 +37,18 @@ def register(dash: Dash) -> None:
         prevent_initial_call=True,
     )
     def set_value(value: Any, token: str) -> str:
-        control, upload = clicked(), upload_of(token)
-        what, slot = control["what"], control["slot"]
-        if what == "name":
-            check_name(value.strip())
-            upload.edit(lambda plan: plan.but(name=value.strip()))
-        elif what == "into":
-            upload.edit(lambda plan: _into(plan, value))
-        elif what in FILE_OPTIONS:
-            _answer_file(upload, slot, what, _file_option(what, value))
-        else:
-            edit_choices(upload, _set(draft_of(token), what, slot, value))
+        control = clicked()
+        try:
+            _store(token, control["what"], control["slot"], value)
+        except UserError as error:
+            notices.show(str(error))
+            return f"{REFUSED} {uuid4().hex}"
+        notices.hide()
         return uuid4().hex
 
-    @dash.callback(
-        Input({"type": DO, "what": MATCH, "slot": MATCH, "option": MATCH}, "n_clicks"),
-        State(TOKEN, "data"),
-        prevent_initial_call=True,
-    )
-    def press(_clicks: int, token: str) -> None:
-        control, upload = clicked(), upload_of(token)
+    @DO.on(dash, State(TOKEN, "data"))
+    def press(control: dict[str, Any], token: str) -> None:
+        upload = upload_of(token)
         what, slot, option = control["what"], control["slot"], control["option"]
         if what == "unjoin":
             upload.drop_file(upload.plan.files[slot].id)
@@ -65,32 +58,29 @@ def register(dash: Dash) -> None:
             _answer(upload, review_of(token), what, slot, option)
         else:
             edit_choices(upload, _do(draft_of(token), what, slot, option))
+        notices.hide()
         edited()
 
 
-def _into(plan: Plan, target: str) -> Plan:
-    """A new version starts from the choices of the last, so that what was left out stays out."""
-    if target == "new":
-        return plan.but(into=None)
-    into = target.removeprefix("into ")
-    earlier, now = services().scope.last_choices(into), plan.choices
-    if earlier is None or now is None:
-        return plan.but(into=into)
-    columns = {name: said.over(earlier.about(name)) for name, said in now.columns.items()}
-    return plan.but(
-        into=into,
-        choices=earlier.but(
-            columns={**earlier.columns, **columns}, constructed={**earlier.constructed, **now.constructed}
-        ),
-    )
+def _store(token: str, what: str, slot: Any, value: Any) -> None:
+    upload = upload_of(token)
+    if what == "name":
+        check_name(value.strip())
+        upload.edit(lambda plan: plan.but(name=value.strip()))
+    elif what == "into":
+        save_into(upload, None if value == "new" else services().scope.by_id(value))
+    elif what in FILE_OPTIONS:
+        _answer_file(upload, slot, what, _file_option(what, value))
+    else:
+        edit_choices(upload, _set(draft_of(token), what, slot, value))
 
 
 def _file_option(what: str, value: str) -> object:
-    if value.strip() in ("auto", ""):
+    if value.strip(" ") in ("auto", ""):
         return None
     if what == "header_row" and not value.strip().isdecimal():
         raise UserError(f"The row of column names is a whole number, not '{value}'.")
-    return value.strip()
+    return value.strip(" ")
 
 
 def _answer_file(upload: Upload, slot: int, topic: str, answer: object) -> None:
@@ -123,19 +113,21 @@ def _typed(draft: Draft, slot: int) -> Typed:
     return list(draft.columns.values())[slot]
 
 
-def _set(draft: Draft, what: str, slot: int, value: Any) -> Change:
+def _set(draft: Draft, what: str, slot: Any, value: Any) -> Change:
     match what:
         case "outcome":
             return lambda choices: choices.with_outcome(value)
         case "cuts":
-            cuts = parse_cuts(value)
+            cuts = parse_cuts(value, bare_commas=False)
             return lambda choices: choices.but(cuts=cuts, positive=())
         case "cut_upward":
             return lambda choices: choices.but(cut_upward=value)
         case "negatives":
             return lambda choices: choices.but(negatives_callable=value == "callable")
         case "class":
-            column, level = draft.columns[str(draft.outcome)].column, outcome_values(draft)[slot]
+            if (level := outcome_values(draft).get(slot)) is None:
+                raise UserError("The outcome was changed in another tab. This is how it stands now.")
+            column = draft.columns[str(draft.outcome)].column
             return lambda choices: with_meaning(choices, column, draft.positive, level, value)
     column = _typed(draft, slot).column
     changes: dict[str, dict[str, Any]] = {

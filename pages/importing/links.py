@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from app.components import aria, button, icon
 from app.context import services
+from app.presses import Presses
 from core.analysis.review import Review, review
 from core.errors import Question, UserError
 from core.importing.drafting import Draft
@@ -18,7 +19,10 @@ PATH = "/import"
 TOKEN = "import-token"
 EDITED = "import-edited"
 """The id of a store that changes whenever the upload's plan has."""
-SET, DO = "import-set", "import-do"
+SET = "import-set"
+DO = Presses("import-do", ("what", "slot", "option"))
+REFUSED = "refused"
+"""Starts the value of EDITED after an edit that was not stored; see assets/upload.js."""
 STEPS = ("Upload", "Review", "Open")
 
 
@@ -27,7 +31,7 @@ def upload_of(token: str) -> Upload:
 
 
 def review_of(token: str) -> Review:
-    return review(services().scope, upload_of(token))
+    return review(upload_of(token))
 
 
 def draft_of(token: str) -> Draft:
@@ -41,14 +45,14 @@ def edited() -> None:
     set_props(EDITED, {"data": uuid4().hex})
 
 
-def setter(what: str, slot: int = 0) -> dict[str, Any]:
-    """The id of a control with a value. `slot` is a position among the columns, files or classes."""
+def setter(what: str, slot: int | str = 0) -> dict[str, Any]:
+    """The id of a control with a value. `slot` is a position among the columns or files, or a class's key."""
     return {"type": SET, "what": what, "slot": slot}
 
 
 def doer(what: str, slot: int = 0, option: int = 0) -> dict[str, Any]:
     """The id of a button."""
-    return {"type": DO, "what": what, "slot": slot, "option": option}
+    return DO.id(what, slot, option)
 
 
 def text_box(what: str, slot: int, value: str, **more: Any) -> Component:
@@ -56,7 +60,7 @@ def text_box(what: str, slot: int, value: str, **more: Any) -> Component:
     return box
 
 
-def choice(what: str, slot: int, options: dict[str, str], value: str | None, **more: Any) -> Component:
+def choice(what: str, slot: int | str, options: dict[str, str], value: str | None, **more: Any) -> Component:
     listed = [{"value": key, "label": label} for key, label in options.items()]
     select: Component = dbc.Select(id=setter(what, slot), options=listed, value=value, **more)
     return select

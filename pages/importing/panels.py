@@ -11,9 +11,12 @@ from app.study_facts import headcount
 from core import phrasing
 from core.analysis.review import Review
 from core.data.columns import Column, Kind, Role
-from core.errors import Question, UserError
+from core.errors import Question, UserError, listing
 from core.importing.advice import size_advice
 from core.importing.drafting import Draft
+from core.importing.outcome import YES_OR_NO
+from core.keys import content_key
+from core.reading.layout import OTHER_ENCODINGS
 from core.workspace.uploads import File
 from pages.importing.dialogs import ELIGIBILITY
 from pages.importing.links import asked, choice, chooser, doer, sending, setter, text_box
@@ -21,6 +24,8 @@ from pages.importing.links import asked, choice, chooser, doer, sending, setter,
 OUTCOME_TOPICS = ("outcome", "positive", "cuts")
 CANDIDATES_SHOWN = 4
 MEANINGS = {"case": "Case", "other": "Not a case", "unknown": "Not known"}
+SEPARATORS = {"auto": "As the file shows", ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+ENCODINGS = {"auto": "As the file shows"} | {code: name for name, code in OTHER_ENCODINGS.items()}
 DECIMALS = {"auto": "As the file shows", ".": "Point: 28.7", ",": "Comma: 28,7"}
 DAY_ORDERS = {"auto": "As the file shows", "True": "Day first", "False": "Month first"}
 
@@ -31,11 +36,7 @@ def problems(found: Review) -> list[Component]:
     if found.stuck:
         file, error = found.stuck
         slot = found.plan.files.index(file)
-        ways_out = (
-            [button("Start this file again", doer("reread", slot))]
-            if file.reading.model_dump(exclude_defaults=True)
-            else []
-        )
+        ways_out = [button("Start this file again", doer("reread", slot))] if file.reading.answers else []
         ways_out += [button("Remove this file", doer("unjoin", slot))] if slot else []
         listed.append(asked(error, "answer-file", slot, *ways_out))
     others = enumerate(found.draft.problems if found.draft else ())
@@ -52,6 +53,10 @@ def files(found: Review) -> list[Child]:
         sheet = found.draft.sheet
         size = f"{phrasing.counted(len(sheet), 'row')} and {phrasing.counted(len(sheet.fields), 'column')}."
         body += [html.P(size, className="prose"), *(html.P(note, className="note") for note in sheet.notes)]
+        made = found.plan.choices.constructed if found.plan.choices else ()
+        if waiting := [name for name in made if name not in found.draft.columns]:
+            note = f"Not constructed, for want of a column to make it from: {listing(waiting)}."
+            body.append(html.P(note, className="note note-caution"))
     return body
 
 
@@ -63,6 +68,8 @@ def _file(slot: int, file: File) -> Component:
             "Row of column names (0 for none)",
             text_box("header_row", slot, row, placeholder="Found by itself"),
         ),
+        field("Separator", choice("separator", slot, SEPARATORS, reading.separator or "auto")),
+        field("Text encoding", choice("encoding", slot, ENCODINGS, reading.encoding or "auto")),
         field("Decimal mark", choice("decimal", slot, DECIMALS, reading.decimal or "auto")),
         field(
             "Dates such as 03/04/2026",
@@ -120,21 +127,24 @@ def _of_outcome(problem: UserError) -> bool:
 
 
 def _likely(draft: Draft) -> list[str]:
-    """Columns of two values, from the right, where an outcome usually stands."""
+    """Columns of a few values, none very rare, from the right, where an outcome usually stands."""
     found: list[str] = []
-    for name, typed in reversed(draft.columns.items()):
-        fits = typed.column.role is Role.PREDICTOR and not typed.column.group
-        if fits and len(found) < CANDIDATES_SHOWN and typed.values.head(5_000).nunique() == 2:
-            found.append(name)
+    for place, (name, typed) in enumerate(reversed(draft.columns.items())):
+        if len(found) < CANDIDATES_SHOWN and typed.column.role is Role.PREDICTOR and not typed.column.group:
+            shares = typed.values.head(5_000).value_counts(normalize=True)
+            words = {str(value).removesuffix(".0").lower() for value in shares.index}
+            fits = words <= YES_OR_NO or (place == 0 and len(shares) <= 5)
+            if fits and len(shares) > 1 and shares.min() > 0.005:
+                found.append(name)
     return found
 
 
-def outcome_values(draft: Draft) -> list[str]:
-    """The classes, and then the values that the user said are not known."""
+def outcome_values(draft: Draft) -> dict[str, str]:
+    """The classes, and then the values that the user said are not known, each under a key of its own."""
     if draft.outcome is None:
-        return []
+        return {}
     column = draft.columns[draft.outcome].column
-    return [*column.levels, *column.cleaning.blanks]
+    return {content_key(column.name, value): value for value in (*column.levels, *column.cleaning.blanks)}
 
 
 def _classes(draft: Draft) -> Component:
@@ -142,14 +152,14 @@ def _classes(draft: Draft) -> Component:
     counts, positive = typed.values.value_counts(), draft.positive or draft.choices.positive
     meanings = {key: text for key, text in MEANINGS.items() if not (cut and key == "unknown")}
     rows: list[tuple[Any, ...]] = []
-    for slot, value in enumerate(outcome_values(draft)):
+    for slot, value in outcome_values(draft).items():
         meaning = "unknown" if value not in counts else "case" if value in positive else "other"
         control = field(f"Meaning of {value}", choice("class", slot, meanings, meaning), hidden_label=True)
         rows.append((value, f"{counts[value]:,}" if value in counts else "", control))
     if blank := int(typed.values.isna().sum()):
         rows.append(
             (
-                html.Em("Blank"),
+                html.Em("No value" if not typed.column.cleaning.blanks else "All not known"),
                 f"{blank:,}",
                 html.Span("Not known", className="hint"),
             )
@@ -203,7 +213,8 @@ def people(draft: Draft) -> Component:
         if count.earlier_rows and not schema.having(Role.INDEX_DATE):
             body.append(
                 html.P(
-                    "With no index date, a person's last row in the file gives their risk.", className="note"
+                    "With no index date, a person's last row in the file gives their outcome and risk.",
+                    className="note",
                 )
             )
         if advice := size_advice(schema, count):

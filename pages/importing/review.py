@@ -14,8 +14,10 @@ from core.analysis import review
 from core.analysis.review import Review
 from core.data.headcount import LEAST_IN_CLASS
 from core.errors import UserError
+from core.workspace.uploads import UploadGoneError
 from pages.importing import cards, dialogs, panels
 from pages.importing.links import (
+    DO,
     EDITED,
     PATH,
     TOKEN,
@@ -97,6 +99,7 @@ def layout(token: str) -> Component:
             dcc.Store(id=TOKEN, data=token),
             dcc.Store(id=EDITED),
             dcc.Store(id=OPENING),
+            DO.store(),
             html.Div(html.Div(waiting, className="state"), id=WAIT),
             html.Div(body, id=BODY, hidden=True),
             *dialogs.layout(),
@@ -131,13 +134,19 @@ def register(dash: Dash) -> None:
             found = review_of(token)
         except UserError as error:
             again = dcc.Link("Choose another file", href=PATH, className="btn btn-primary")
-            failed = state(
-                "file-earmark-x",
-                "This file cannot be imported",
-                html.P(str(error)),
-                html.P("Nothing of it was kept."),
-                again,
-            )
+            if isinstance(error, UploadGoneError):
+                failed = state(
+                    "check2-circle",
+                    "Nothing to review",
+                    html.P(str(error)),
+                    again,
+                    dcc.Link("See the studies", href="/studies"),
+                )
+            else:
+                kept = html.P("Nothing of it was kept.")
+                failed = state(
+                    "file-earmark-x", "This file cannot be imported", html.P(str(error)), kept, again
+                )
             set_props(WAIT, {"children": failed, "hidden": False})
             set_props(BODY, {"hidden": True})
             return no_update
@@ -235,10 +244,10 @@ def _summary(found: Review) -> str:
 
 def _save_as(found: Review) -> list[Component]:
     plan, records = found.plan, services().scope.studies()
-    targets = {"new": "New study"} | {f"into {r.name}": f"New version of {r.title}" for r in records}
-    target = choice("into", 0, targets, f"into {plan.into}" if plan.into else "new")
+    targets = {"new": "New study"} | {r.id: f"New version of {r.title}" for r in records}
+    target = choice("into", 0, targets, plan.into or "new")
     name = text_box("name", 0, plan.name, placeholder="Name of the study")
     return [
-        html.Div(field("Save as", target, hidden_label=True), hidden=not records),
+        html.Div(field("Save as", target, hidden_label=True), hidden=not (records or plan.into)),
         html.Div(field("Name", name), hidden=plan.into is not None, className="study-name"),
     ]

@@ -98,3 +98,16 @@ def test_a_named_cohort_serves_the_other_commands(run, tmp_path):
     best = run("partitions", "s", "--cohort", "Women")["partitions"][0]
     assert sum(part["people"] for part in best["parts"]) + best["missing"] == len(women) - 3
     assert run("cohort", "s", "--forget", "Women")["named"] == []
+
+
+def test_a_new_version_forgets_nothing_in_silence(run):
+    def imported(frame, *options, **more):
+        frame.to_csv("p.csv", index=False)
+        return run("import", "p.csv", "--study", "s", *options, **more)
+
+    whole = PATIENTS.drop(columns=["bmi", "waist"]).assign(sg=["1,020", "1,026"] * 200)
+    imported(whole, "--outcome", "ill", "--ignore", "region", "--decimal", ",")
+    assert "--decimal" in imported(whole, fails=True)
+    assert "It lacks 'sg'" in imported(whole.drop(columns=["sg", "region"]))["notes"][0]
+    found = imported(whole.drop(columns="sg"), "--outcome", "smoker")
+    assert [c["name"] for c in found["columns"] if c["role"] == "ignored"] == ["region", "ill"]

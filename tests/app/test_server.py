@@ -111,7 +111,7 @@ def test_another_site_can_neither_upload_nor_start_a_download(client):
 
 def test_an_upload_reaches_no_folder_but_its_own(client):
     answer = client.put("/upload?upload=../studies&file=x", data="x")
-    assert (answer.status_code, "Choose the file again" in answer.json["message"]) == (400, True)
+    assert (answer.status_code, "This review is over" in answer.json["message"]) == (400, True)
     assert client.post("/upload", data="{").status_code == 400
 
 

@@ -67,7 +67,7 @@ def test_a_cohort_is_built_undone_named_shared_and_made_a_study(browser, dashboa
     colleague = Dashboard(browser)
     colleague.page.goto(page.url)
     expect_people(colleague, len(either) - 4)
-    colleague.press("Remove step: Less 5 listed ids")
+    colleague.press("Remove step: Without 5 listed ids")
     expect_people(colleague, len(either))
     colleague.press("Named")
     colleague.press("To check", colleague.page.locator("#cohort-named"))
@@ -93,6 +93,7 @@ def test_women_over_52_are_found_compared_and_mined(dashboard, demo_address, dem
     page.get_by_role("link", name="Compare").click()
     dashboard.expect(".table-one thead").to_contain_text(f"{len(frame) - len(older):,} people")
     dashboard.choose("with", "Women up to 52")
+    page.reload()
     waist = page.locator(".table-one tbody").filter(has_text="Waist")
     a, b = older["waist"], younger["waist"]
     for figure in (f"{a.mean():.1f} ({a.std():.1f})", f"{b.mean():.1f} ({b.std():.1f})"):

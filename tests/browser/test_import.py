@@ -110,6 +110,11 @@ def test_every_part_of_the_review_reaches_the_study(dashboard, server, tmp_path)
     dashboard.type("Name", "Liver", page.locator(".import-bar"))
     assert page.locator("a[href=x]").count() == 0
 
+    page.get_by_role("textbox", name="Cut into classes at").fill("6,5")
+    dashboard.press("Open the study")
+    dashboard.expect("#notice").to_contain_text("Write 6.5")
+    assert not scope.has("Liver")
+
     # An edit that is still on its way when Open is pressed must not be lost.
     held = []
     page.route(
@@ -158,7 +163,7 @@ def test_a_file_that_fails_gets_an_answer_each_time_and_leaves_nothing(dashboard
     dashboard.errors.clear()
 
     dashboard.upload(tmp_path / "p.xlsx")
-    dashboard.expect("main").to_contain_text("Cannot read 'p.xlsx'")
+    dashboard.expect("main").to_contain_text("'p.xlsx' holds no table")
     dashboard.page.get_by_role("link", name="Choose another file").click()
     dashboard.upload(tmp_path / "ragged.csv")
     dashboard.expect("#import-problems").to_contain_text("Line 3")
@@ -201,6 +206,12 @@ def test_a_study_gets_a_new_version_a_new_name_an_export_and_is_deleted(
     dashboard.expect("#import-summary").to_contain_text("300 people")
     study = opened(dashboard, scope, "first")
     assert (study.version.number, study.schema.column("waist").role) == (2, "ignored")
+
+    page.get_by_role("link", name="Data").click()
+    dashboard.press("Change the outcome, roles or labels")
+    dashboard.card("region").get_by_role("button").first.dblclick(delay=150)
+    expect(dashboard.card("region")).to_contain_text("made missing")
+    assert opened(dashboard, scope, "first").schema.column("region").levels == ("EU", "NA")
 
     page.get_by_role("link", name="Studies").click()
     dashboard.press("Rename", row)

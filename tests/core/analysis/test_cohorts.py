@@ -57,7 +57,7 @@ def test_the_flow_counts_what_each_step_removes(study, patients):
 def test_an_opt_out_list_is_applied_and_its_unknown_ids_reported(study, text):
     listed = read_id_list(study, text)
     assert np.flatnonzero(~members(study, EVERYONE.with_ids("excluded", listed.ids))).tolist() == [7, 12]
-    assert "2 ids: '12', 'zz'. 1 would be but for leading zeros" in listed.warning
+    assert "2 ids: '12', 'zz'. Check leading zeros and letter case: without them, 1 would" in listed.warning
 
 
 def swsd(values, target, cut):

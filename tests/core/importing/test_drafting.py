@@ -126,6 +126,7 @@ def test_the_callable_are_the_unlabelled_or_else_the_undiagnosed():
         ["2026-03-14T08:00+11:00", "2026-01-02T08:00:00Z", "", "2026-02-01 00:00:00+11"],
         ["14.03.26", "2.1.26", "", "1.2.26"],
         ["14MAR2026", "02JAN2026", "", "01FEB2026"],
+        ["14MAR2026:08:00:00", "02JAN2026:00:00:00", "", "01FEB2026:00:00:00"],
         ["20260314", "20260102", "", "20260201"],
         ["46095", "46024", "", "46054"],
         ["14 Mar 2026", "2 Jan 2026", "", "1 Feb 2026"],
@@ -199,6 +200,11 @@ def test_someone_who_was_a_case_at_an_earlier_visit_is_never_callable(negatives_
         ("comment", lambda i: f"word{i % 30}"),
         ("x9", lambda i: f"came in today and asked about {i % 70}"),
         ("EncounterID", lambda i: 7 * i),
+        ("hospital_no", lambda i: 1_009 * i),
+        ("x9", lambda i: i * 7 % 307),
+        ("Telefon", lambda i: 7_700_900_001 + i // 2),
+        ("patient_first_name", lambda i: f"Name{i % 30}"),
+        ("x9", lambda i: f"spoke to her daughter on day {i}" if i < 9 else ""),
     ],
 )
 def test_ids_names_phone_numbers_and_free_text_never_predict(name, spell):
@@ -213,9 +219,11 @@ def test_measurements_that_only_resemble_those_still_predict():
     frame = with_outcome(
         long=rng.random(300),
         charges=rng.integers(1_000, 9_000_000, 300),
-        mobile=rng.choice(["yes", "no"], 300),
+        mobile=rng.choice(["independent", "bedbound"], 300),
+        platelet_number=rng.integers(150, 450, 300),
+        cost_to_date=rng.integers(30_000, 60_000, 300),
     )
-    assert len(table_of(frame, outcome="ill").schema.predictors) == 4
+    assert len(table_of(frame, outcome="ill").schema.predictors) == 6
 
 
 def test_a_group_may_predict_and_a_score_never_does(patients):
@@ -259,7 +267,7 @@ def test_one_bad_choice_hides_no_other_column(patients):
 
 
 @pytest.mark.parametrize(
-    ("cases", "advice"), [(3, "3 cases among 131 people"), (15, "support about 1,"), (20, "")]
+    ("cases", "advice"), [(3, "3 cases among 131 people"), (15, "enough for about 1 predictor,"), (20, "")]
 )
 def test_too_few_cases_for_the_predictors_is_said(cases, advice):
     frame = pd.DataFrame({"a": np.arange(131) % 7, "b": np.arange(131) % 5, "y": np.arange(131) < cases})
@@ -283,3 +291,26 @@ def test_an_edit_gives_what_a_fresh_draft_would(patients):
         fresh = Draft(draft.sheet, draft.choices).table()
         assert draft.table().schema == fresh.schema
         assert draft.table().frame.equals(fresh.frame)
+
+
+def test_a_column_that_no_case_has_is_a_leak_and_so_is_a_copy_in_a_small_study():
+    ill = np.arange(200) < 19
+    frame = pd.DataFrame({"x": np.arange(200) % 7, "copy": ill * 1, "ill": ill})
+    assert [c.name for c in table_of(frame, outcome="ill").schema.predictors] == ["x"]
+    ill = np.arange(900) < 90
+    frame = pd.DataFrame(
+        {"x": np.arange(900) % 7, "asked": np.where(ill, np.nan, np.arange(900) % 3), "ill": ill}
+    )
+    assert [c.name for c in table_of(frame, outcome="ill").schema.predictors] == ["x"]
+
+
+def test_a_dash_beside_a_plus_is_a_negative_result():
+    table = table_of(pd.DataFrame({"dipstick": ["-", "++", "+", ""], "y": ["+", "-", "-", "?"]}), outcome="y")
+    assert table.frame["dipstick"].tolist()[:3] == ["-", "++", "+"]
+    assert (table.case.tolist(), table.labelled.sum()) == ([True, False, False, False], 3)
+
+
+def test_a_two_digit_year_that_may_come_first_is_not_taken_for_a_day():
+    frame = with_outcome(seen=["24-01-15", "24-03-02", "25-07-30"])
+    with pytest.raises(UserError, match="may have its year first"):
+        table_of(frame, outcome="ill", roles=(("seen", Role.INDEX_DATE),))

@@ -31,8 +31,8 @@ def test_ids_match_exactly_and_each_file_keeps_its_own_decimal_mark():
     frame = Draft(sheet, Choices(outcome="ill")).table().frame
     assert frame["k"].fillna(-1).tolist() == [1.204, -1, -1, 1.204]
     assert frame["age"].tolist() == [50, 60, 70, 51]
-    assert frame["age (labs)"].count() == 2
-    assert "1 id would match but for leading zeros" in sheet.notes[0]
+    assert frame["age (2)"].count() == 2
+    assert "1 id would match if leading zeros" in sheet.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ import pytest
 from dateutil.relativedelta import relativedelta
 
 from core.data.columns import Role
+from core.data.exporting import write_table
 from core.errors import Question, UserError
 from core.importing.conforming import conform
 from core.importing.constructing import parse_formula
 from core.importing.drafting import Draft
-from core.importing.outcome import with_meaning
+from core.importing.outcome import parse_cuts, with_meaning
 from tests.support import draft_of, sheet_of, table_of
 
 RNG = np.random.default_rng(0)
@@ -53,6 +54,7 @@ def test_suspect_values_are_kept_until_one_step_makes_them_and_no_others_missing
         ("v", RNG.poisson(2, 2_000)),
         ("v", RNG.integers(-1, 2, 2_000)),
         ("v", RNG.integers(0, 1_200, 2_000)),
+        ("v", np.linspace(990, 1_010, 2_000).round(1)),
         ("v", RNG.normal(0, 3, 2_000).round()),
     ],
 )
@@ -196,3 +198,36 @@ def test_each_value_of_an_outcome_can_be_given_its_meaning():
         )
         seen.append(np.where(draft.table().labelled, draft.table().case, -1).tolist())
     assert seen == [[1, 0, 0, 0], [1, 0, -1, 0], [0, 1, -1, 1], [1, 0, -1, 0], [1, 0, 1, 0]]
+
+
+def test_a_cut_with_a_decimal_comma_is_never_two_cuts():
+    assert parse_cuts("10, 25", bare_commas=False) == parse_cuts("10,25", bare_commas=True) == [10, 25]
+    for text, bare in (("5,7", False), ("6,5", True)):
+        with pytest.raises(UserError, match=r"\d\.\d"):
+            parse_cuts(text, bare_commas=bare)
+
+
+def test_numbers_with_their_trimmings_and_paired_pressures_are_read():
+    frame = frame_of(
+        cost=["$1,323.63", "$5", "1e308"],
+        k=["7.4 H", "4.1", "2.9 L"],
+        age=["90+", "45", "60"],
+        BP=["120/80", "", "95 / 60"],
+    )
+    table = table_of(frame, outcome="ill").frame.fillna({"cost": -1, "BP systolic": -1, "BP diastolic": -1})
+    assert table.iloc[:, :5].to_numpy().T.tolist() == [
+        [1323.63, 5, -1],
+        [7.4, 4.1, 2.9],
+        [90, 45, 60],
+        [120, -1, 95],
+        [80, -1, 60],
+    ]
+
+
+def test_an_export_reads_back_as_it_was_stored(tmp_path):
+    table = table_of(
+        frame_of(wt=[70, 152, 80], wt_unit=["kg", "lb", "kg"], rh=["+ve", "-ve", "=1+1"]), outcome="ill"
+    )
+    assert table.frame["wt"].tolist() == pytest.approx([70, 68.946, 80], abs=0.001)
+    write_table(table.frame, tmp_path / "out.csv")
+    assert table_of(tmp_path / "out.csv", outcome="ill").frame.equals(table.frame)

@@ -12,8 +12,8 @@ from core.models.folds import FoldModels
 from tests.support import quiet, simulated_patients, table_of
 
 
-def fitted(frame, outcome="ill"):
-    table = table_of(frame, outcome=outcome)
+def fitted(frame, outcome="ill", **options):
+    table = table_of(frame, outcome=outcome, **options)
     model = FoldModels.fit(table, quiet)
     return table, model, model.row_risks(table)
 
@@ -58,7 +58,10 @@ def test_a_fold_is_fitted_on_everyone_but_its_own_people(monkeypatch):
         folds.Blend, "fit", lambda self, X, *rest: learned.append(set(X[:, 0])) or fit(self, X, *rest)
     )
     tags = np.random.default_rng(0).permutation(200)
-    _, model, _ = fitted(pd.DataFrame({"id": tags, "tag": tags, "ill": np.arange(200) % 4 == 0}))
+    _, model, _ = fitted(
+        pd.DataFrame({"id": tags, "tag": tags, "ill": np.arange(200) % 4 == 0}),
+        columns={"tag": {"kind": "number"}},
+    )
     for k, seen in enumerate(learned):
         assert seen == set(model.members.loc[model.members["fold"] != k, "key"].astype(int))
     assert len(learned) == 5

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import Question, UserError
-from core.reading import limits, lines
+from core.reading import layout, limits, lines
 from tests.support import draft_of, sheet_of, table_of
 
 CLEAN = "id,Größe,town,ill\n1,28.7,Zürich,1\n2,1204.5,Genève,0\n3,,Zürich,\n4,30,Bern,0\n"
@@ -28,6 +28,8 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         "Patients, March\n\n" + CLEAN,
         "Patients,,,\n,,,\n" + CLEAN,
         "sep=;\n" + SEMICOLONS,
+        "# exported, by, the, records, system\n" + CLEAN,
+        CLEAN.replace("ill\n", "ill\n-,cm,-,-\n"),
         "Register,exported,today,\n" + CLEAN,
         CLEAN + "Total,1263.2,,1\n",
         CLEAN + "\n(4 rows affected)\n",
@@ -73,8 +75,8 @@ def test_two_columns_of_one_name_both_stay():
         ("id,age,ill\n", "no rows"),
         ("Title\n" + CLEAN.replace("Bern,", "Bern,CH,"), "Line 6 .* 5 fields, but the header has 4"),
         (CLEAN.replace("Genève,", ""), "Line 3 .* 3 fields"),
-        (CLEAN.replace("Genève,0", 'Genève,"0'), "Line 3 .* quotation mark"),
-        (CLEAN.replace("Genève", '"Genève'), "Line 3 .* quotation mark"),
+        (CLEAN.replace("Genève,0", 'Genève,"0'), "quotation mark on line 3"),
+        (CLEAN.replace("Genève", '"Genève'), "quotation mark on line 3"),
         (CLEAN + "5", "Line 6 .* 1 field"),
         (CLEAN.replace(",ill", ""), "line 1 .* 3 names, but the rows have 4"),
         (CLEAN.replace("\n3,", "\nNA,"), "Row 3 .* no 'id'"),
@@ -147,7 +149,7 @@ def test_row_names_as_r_writes_them_shift_no_column():
 
 
 def test_the_encoding_is_settled_by_a_letter_far_into_the_file(monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(layout, "BLOCK_BYTES", 256)
     saved = "town,ill\n" + "Bern,0\n" * 500 + "Genève,1\n"
     for encoding in ("cp1252", "utf-8"):
         assert table_of(saved.encode(encoding), outcome="ill").frame["town"].iloc[-1] == "Genève"
@@ -180,3 +182,42 @@ def test_what_pandas_writes_comes_back_cell_for_cell(rows, separator, line_end, 
     assert {name: field.cells.series().tolist() for name, field in sheet.fields.items()} == frame.astype(
         str
     ).to_dict("list")
+
+
+def test_ditto_marks_never_merge_two_people():
+    saved = 'id,town,x,ill\n1,Leeds,5,0\n2,",6,1\n3,",7,1\n4,York,8,0\n'
+    with pytest.raises(Question, match="quotation mark on line 3"):
+        sheet_of(saved)
+    assert table_of(saved, outcome="ill", quotes="text").frame["x"].tolist() == [5, 6, 7, 8]
+    assert len(sheet_of(saved, quotes="pairs")) == 3
+
+
+def test_ids_that_look_like_fractions_stay_apart():
+    ids = [f"{i // 20 + 1}.{i % 20 + 1}" for i in range(900)]
+    frame = pd.DataFrame({"member": ids, "x": np.arange(900) % 7, "ill": np.arange(900) % 2})
+    assert table_of(frame, outcome="ill", roles=(("member", "id"),)).people().ids.tolist() == ids
+
+
+def test_commas_in_every_name_and_number_do_not_make_the_separator():
+    frame = table_of("Gewicht, kg;Größe, m;ill\n70,5;1,80;0\n81,2;1,75;1\n", outcome="ill").frame
+    assert frame["Größe, m"].tolist() == [1.8, 1.75]
+
+
+def test_a_list_of_codes_does_not_settle_the_decimal_mark():
+    with pytest.raises(Question, match=r"whether 1\.020"):
+        sheet_of('sg,codes,ill\n1.020,"1,2",0\n1.015,3,1\n1.005,"1,3",1\n')
+
+
+def test_a_person_with_no_results_is_no_row_of_units_and_an_average_is_no_total():
+    saved = "id,a,b,c,ill\nP1,not done,not done,,yes\n" + "".join(f"P{i},{i},5,6,no\n" for i in range(2, 9))
+    assert len(sheet_of(saved)) == 8
+    assert len(sheet_of("health,x,ill\n" + "good,1,0\npoor,2,1\n" * 5 + "average,7,0\n")) == 11
+
+
+def test_another_encoding_can_be_given():
+    assert (
+        table_of("town,ill\nŁódź,1\nBern,0\n".encode("cp1250"), outcome="ill", encoding="cp1250").frame[
+            "town"
+        ][0]
+        == "Łódź"
+    )

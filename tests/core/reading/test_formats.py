@@ -70,7 +70,7 @@ def test_a_format_gives_the_same_table(tmp_path, name):
 def test_a_damaged_file_gets_a_message(tmp_path, name):
     WRITERS[name](PATIENTS, tmp_path / name)
     whole = (tmp_path / name).read_bytes()
-    for damaged in (whole[: len(whole) // 2], b"id,x\n1,2\n"):
+    for damaged in (whole[: len(whole) // 2], whole[:4] + b"id,x\n1,2\n"):
         (tmp_path / name).write_bytes(damaged)
         with pytest.raises(UserError, match=f"Cannot read '{name}'"):
             sheet_of(tmp_path / name)
@@ -215,3 +215,29 @@ def test_parquet_keeps_local_days_durations_lists_and_an_index_of_ids(tmp_path):
     ).to_parquet(tmp_path / "t.parquet")
     frame = table_of(tmp_path / "t.parquet", outcome="ill").frame
     assert frame.iloc[0].tolist() == ["100", pd.Timestamp("2024-03-01 08:00"), 8, "['E11', 'I10']", "1"]
+
+
+def test_statas_single_precision_is_cut_as_it_is_shown(tmp_path):
+    pd.DataFrame({"hba1c": np.float32([5.3, 6.4, 7.1]), "x": [1, 5, 2]}).to_stata(
+        tmp_path / "p.dta", write_index=False
+    )
+    assert table_of(tmp_path / "p.dta", outcome="hba1c", cuts=[6.4]).case.tolist() == [False, False, True]
+
+
+def test_text_under_a_workbooks_name_and_a_workbook_under_another_are_read(tmp_path):
+    PATIENTS.to_csv(tmp_path / "text.xls", sep="\t", index=False)
+    write_workbook(tmp_path / "book.xls", {"Data": PATIENTS})
+    assert len(sheet_of(tmp_path / "text.xls")) == len(sheet_of(tmp_path / "book.xls")) == 120
+
+
+def test_a_merged_cell_stands_in_each_of_its_rows(tmp_path):
+    with pd.ExcelWriter(tmp_path / "p.xlsx") as writer:
+        pd.DataFrame({"practice": None, "x": [1, 5, 2, 7, 3], "ill": [0, 1, 0, 1, 0]}).to_excel(
+            writer, sheet_name="D", index=False, startrow=2, startcol=1
+        )
+        writer.sheets["D"].merge_range("B4:B6", "North")
+        writer.sheets["D"].merge_range("B7:B8", "South")
+    assert (
+        table_of(tmp_path / "p.xlsx", outcome="ill").frame["practice"].tolist()
+        == ["North"] * 3 + ["South"] * 2
+    )

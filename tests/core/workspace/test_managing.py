@@ -4,19 +4,22 @@ import io
 import os
 import sqlite3
 
+import pandas as pd
 import pytest
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine
 
 from core.analysis import review
+from core.analysis.revision import revise
 from core.analysis.risks import train
 from core.data.cohort import EVERYONE
+from core.data.columns import Formula
 from core.errors import UserError
 from core.workspace.folder import DATABASE, MIGRATIONS, Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
-from tests.support import quiet, simulated_patients, table_of
+from tests.support import draft_of, quiet, simulated_patients, table_of
 
 SMALL = simulated_patients(200)
 
@@ -128,8 +131,8 @@ def test_an_upload_is_private_until_it_is_a_study_and_then_it_is_gone(scope):
 def test_a_failed_import_leaves_nothing_behind(scope):
     with pytest.raises(UserError, match="over the limit"):
         review.start(scope, "p.csv", 2 * 1024**3 + 1, None)
-    with pytest.raises(UserError, match="Cannot read"):
-        review.review(scope, uploaded(scope, b"not a workbook", "p.xlsx"))
+    with pytest.raises(UserError, match="holds no table"):
+        review.review(uploaded(scope, b"not a workbook", "p.xlsx"))
     assert (leftovers(scope), scope.studies()) == ([], [])
 
 
@@ -140,7 +143,7 @@ def test_a_file_that_stops_short_or_runs_over_is_never_read(scope):
         with pytest.raises(UserError, match="broke off"):
             upload.receive(file.id, offset, io.BytesIO(b"3" * length), length)
     with pytest.raises(UserError, match="did not arrive whole"):
-        review.review(scope, upload)
+        review.review(upload)
 
 
 def test_an_upload_left_for_a_day_is_removed(scope):
@@ -148,3 +151,39 @@ def test_an_upload_left_for_a_day_is_removed(scope):
     os.utime(old.folder, (0, 0))
     assert scope.uploads() == [new]
     assert leftovers(scope) == [new.folder]
+
+
+def test_a_new_version_keeps_what_was_just_chosen_and_follows_a_renamed_study(scope):
+    earlier = draft_of(SMALL, outcome="ill", roles=(("waist", "ignored"),))
+    study = scope.add_version("a", earlier.table(), source="", choices=earlier.choices)
+    upload = uploaded(scope, SMALL.to_csv(index=False).encode())
+    review.edit_choices(upload, lambda choices: choices.with_outcome("smoker").but(eligibility=["age > 40"]))
+    review.save_into(upload, study)
+    scope.rename("a", "b")
+    again = review.open_study(scope, upload)
+    assert (again.record.name, again.version.number, again.schema.outcome.column) == ("b", 2, "smoker")
+    assert (len(again.people), again.schema.column("waist").role) == ((SMALL["age"] > 40).sum(), "ignored")
+
+
+@pytest.mark.parametrize("top", ["120", ">100"])
+def test_a_study_reviewed_again_is_the_same_study_until_something_is_changed(scope, top):
+    frame = SMALL.assign(
+        waist=SMALL["waist"].astype(str).mask(SMALL["waist"] > 100, top), code=["007", "12"] * 100
+    )
+    made = {"heft": Formula(op="ratio", first="bmi", second="age")}
+    draft = draft_of(
+        frame,
+        outcome="waist",
+        cuts=[100],
+        constructed=made,
+        eligibility=["age > 30"],
+        columns={"region": {"order": ["NA", "EU", "Asia"]}},
+    )
+    study = scope.add_version("s", draft.table(), source="", choices=draft.choices)
+    upload = revise(scope, study)
+    review.edit_choices(upload, lambda choices: choices.with_column("bmi", label="Body mass"))
+    again = review.open_study(scope, upload)
+    pd.testing.assert_frame_equal(again.people.frame, study.people.frame, check_like=True)
+    assert again.people.case.tolist() == study.people.case.tolist()
+    assert [c.name for c in again.schema.predictors] == [c.name for c in study.schema.predictors]
+    assert (again.version.number, again.schema.column("bmi").label) == (2, "Body mass")
