@@ -55,12 +55,15 @@ def commands(folder: Path) -> dict[str, str]:
         return subprocess.run(words, cwd=folder, check=True, capture_output=True).stdout
 
     asked = {
-        "import": "people.csv --study s --outcome diabetes --ignore aki,liver_fat --practice practice",
+        "import": "people.csv --study s --outcome diabetes --ignore aki,liver_fat",
         "train": "s",
         "score": "s --out risks.csv",
         "threshold": "s --at 0.2",
         "map": "s --out places.csv",
         "rules": "s",
+        "partitions": "s",
+        "compare": "s --where sex=F",
+        "export": "s --out rows.csv",
     }
     figures = {
         f"`riskmap {name}`": shown(seconds(partial(run, f"{name} {rest}"))) for name, rest in asked.items()
@@ -91,7 +94,13 @@ def browser(folder: Path) -> dict[str, str]:
             board.expect_rules_of_cohort()
             filters.append(time.perf_counter() - start)
             page.wait_for_timeout(SETTLE_MS)
-        return figures | {"Apply a filter, until all three views have followed": shown(median(filters))}
+        figures["Apply a filter, until all three views have followed"] = shown(median(filters))
+        for name, last_drawn in (("Cohorts", ".part"), ("Compare", ".barlayer .point")):
+            start = time.perf_counter()
+            page.get_by_role("link", name=name).click()
+            page.locator(last_drawn).first.wait_for(state="attached")
+            figures[f"Open {name} on a new cohort"] = shown(time.perf_counter() - start)
+        return figures
 
 
 def map_responses(folder: Path) -> dict[str, str]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8050
 THREADS = 8
+RECEIVED_AT_ONCE = 2**20
 
 HostOption = Annotated[str, typer.Option(help="The address to listen on.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65_535, help="The port; 0 takes any free one.")]
@@ -58,10 +59,7 @@ def _listen(application: "Flask", host: str, port: int) -> None:
         ) from error
     shown = f"[{host}]" if ":" in host else host
     note(f"Riskmap is at http://{shown}:{listener.getsockname()[1]}/ (Ctrl+C stops it)")
-    run(
-        application,
-        sockets=[listener],
-        threads=THREADS,
-        ident="Riskmap",
-        max_request_body_size=application.config["MAX_CONTENT_LENGTH"],
-    )
+    largest = application.config["MAX_CONTENT_LENGTH"]
+    # A part of an upload is held in memory, or it would pass through a file outside the workspace.
+    buffers = {"max_request_body_size": largest, "inbuf_overflow": largest, "recv_bytes": RECEIVED_AT_ONCE}
+    run(application, sockets=[listener], threads=THREADS, ident="Riskmap", **buffers)

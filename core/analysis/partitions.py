@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from core.analysis.selection import members
 from core.base import Floats, Frozen, Ints, Mask
@@ -66,7 +67,7 @@ def partitions(study: Study, cohort: Cohort) -> Partitions:
 
 def swsd_cut(values: Floats, target: Floats, least: int) -> float | None:
     """The v for which `<= v` and `> v` have the least size-weighted standard deviation of the target."""
-    distinct, slot = np.unique(values, return_inverse=True)
+    slot, distinct = pd.factorize(values, sort=True)
     centred = target - target.mean()
     below = [np.cumsum(np.bincount(slot, weights)) for weights in (None, centred, centred**2)]
     above = [sums[-1] - sums for sums in below]

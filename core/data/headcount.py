@@ -25,6 +25,10 @@ class Headcount(Frozen):
     classes: tuple[int, ...]
     """People in each of the outcome's classes."""
 
+    @property
+    def enough_to_learn(self) -> bool:
+        return min(self.case_rows, self.labelled_rows - self.case_rows) >= LEAST_IN_CLASS
+
     @classmethod
     def of(cls, rows: Table) -> "Headcount":
         def among_people(mask: Mask) -> int:

@@ -13,7 +13,7 @@ def size_advice(schema: Schema, count: Headcount) -> str:
     """Empty where there are ten of the rarer outcome for each number that the model must learn."""
     scarce = min(count.cases, count.labelled - count.cases)
     kind = counted(scarce, "case" if scarce == count.cases else "non-case")
-    if min(count.case_rows, count.labelled_rows - count.case_rows) < LEAST_IN_CLASS:
+    if not count.enough_to_learn:
         return (
             f"{kind} among {people(count.labelled)} of known outcome is too few for a model or a map, which "
             f"need {LEAST_IN_CLASS}. Cohorts, comparisons and exports still work."

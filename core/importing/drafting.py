@@ -102,7 +102,8 @@ class Draft:
             yield
         except UserError as problem:
             if str(problem) not in map(str, self.problems):
-                self.problems.append(problem)
+                # Its traceback would keep this draft's tables alive until the next full collection.
+                self.problems.append(problem.with_traceback(None))
 
     def _each(self, work: Callable[[str], T], names: list[str]) -> dict[str, T]:
         with ThreadPoolExecutor(THREADS if len(self.sheet) >= ROWS_FOR_THREADS else 1) as pool:

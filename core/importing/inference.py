@@ -37,7 +37,9 @@ def infer(field: Field, kind: Kind | None, cleaning: Cleaning) -> Typed:
         try:
             return as_dates(field).left_out("A date is not a predictor.", barred=True)
         except UserError as doubt:
-            return replace(as_free_text(field).left_out(str(doubt), barred=True), doubt=doubt)
+            return replace(
+                as_free_text(field).left_out(str(doubt), barred=True), doubt=doubt.with_traceback(None)
+            )
 
     sample = _Sample(field)
     if reason := _personal(field, sample):

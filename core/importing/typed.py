@@ -25,6 +25,8 @@ class Typed:
     """What was done to its values."""
     caution: str = ""
     suspects: tuple[Suspect, ...] = ()
+    span: tuple[float, float, float] | None = None
+    """A number's least, median and greatest value."""
     other_units: tuple[str, ...] = ()
     doubt: UserError | None = None
     """What must be settled before it can be read as what it seems to be."""

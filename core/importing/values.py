@@ -121,6 +121,9 @@ def as_number(field: Field, cleaning: Cleaning, measured: Measured | None = None
         pd.Series(values, copy=False),
         remarks=tuple(remarks),
         suspects=find_suspects(field.name, ranked, field.meanings),
+        span=(ranked[0], float(ranked[[(len(ranked) - 1) // 2, len(ranked) // 2]].mean()), ranked[-1])
+        if len(ranked)
+        else None,
         other_units=tuple(unit for unit in measured.foreign if unit != "no unit"),
     )
 

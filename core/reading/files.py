@@ -85,6 +85,8 @@ def read_sheet(
         ) from error
     except _DAMAGE as error:
         raise UserError(f"Cannot read '{name}': {str(error).partition(chr(10))[0]}") from error
+    finally:
+        pa.default_memory_pool().release_unused()
     if not len(sheet):
         raise UserError(f"'{name}' has no rows of data.")
     return with_conventions(sheet, reading)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 from sqlalchemy import delete, select
 from sqlalchemy.dialects.sqlite import insert
 
@@ -24,6 +26,7 @@ from core.workspace.records import CohortNameRecord, CohortRecord, ModelRecord, 
 from core.workspace.viewer import OWNER, Viewer
 
 COHORT_KEY_LENGTH = 16
+CELLS_AT_ONCE = 1_000_000
 MAX_NAME_LENGTH = 80
 
 T = TypeVar("T")
@@ -160,7 +163,14 @@ class Study:
         return cohort.model_copy(update={"conditions": conditions, "suggested": suggested})
 
     def _load(self) -> Table:
-        frame = pd.read_parquet(self.path(table_name(self.version)))
+        values: dict[str, pd.Series] = {}
+        names = [column.name for column in self.schema.columns]
+        # Some columns at a time, since the whole table would be held twice.
+        step = 1 + CELLS_AT_ONCE // self.version.rows
+        with pa.parquet.ParquetFile(self.path(table_name(self.version))) as file:
+            for start in range(0, len(names), step):
+                values |= file.read(names[start : start + step], use_threads=False).to_pandas().items()
+        frame = pd.DataFrame({name: values[name] for name in names}, copy=False)
         # Parquet keeps a category's values but promises nothing of their order, which codes depend on.
         for column in self.schema.columns:
             if column.kind is Kind.CATEGORY:

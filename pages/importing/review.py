@@ -12,7 +12,6 @@ from app.shell.address import go_to, query
 from core import phrasing
 from core.analysis import review
 from core.analysis.review import Review
-from core.data.headcount import LEAST_IN_CLASS
 from core.errors import UserError
 from core.workspace.uploads import UploadGoneError
 from pages.importing import cards, dialogs, panels
@@ -23,6 +22,7 @@ from pages.importing.links import (
     TOKEN,
     choice,
     doer,
+    draft_of,
     receiving,
     review_of,
     steps,
@@ -172,10 +172,9 @@ def register(dash: Dash) -> None:
         prevent_initial_call=True,
     )
     def open_study(_clicks: int, token: str) -> None:
+        draft = draft_of(token)
         study = review.open_study(services().scope, upload_of(token))
-        known = study.rows.case[study.rows.trainable]
-        has_map = min(known.sum(), (~known).sum()) >= LEAST_IN_CLASS
-        go_to("/" if has_map else "/data", query(study.record.name))
+        go_to("/" if draft.headcount.enough_to_learn else "/data", query(study.record.name))
 
     @dash.callback(
         Input(CANCEL, "n_clicks"),
