@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from core.base import Progress
-from core.errors import UserError
+from core.errors import UserError, listing
 from core.reading.categories import as_text
 from core.reading.cells import Text, cells_of
 from core.reading.limits import check_shape
@@ -38,12 +38,12 @@ def read_statistical(path: Path, name: str, _reading: Reading, progress: Progres
     )
     progress(0, f"Reading {name}")
     try:
-        _, about = read(path, metadataonly=True)
-        check_shape(about.number_columns, about.number_rows or 0)
+        _, declared = read(path, metadataonly=True, **{"user_missing": True} if "sav" in suffix else {})
+        check_shape(declared.number_columns, declared.number_rows or 0)
         frame, about = read(path)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise UserError(f"Cannot read '{name}': {error}. Export it again, or as CSV.") from error
-    return Sheet.of(
+    fields = (
         _labelled(
             Field(
                 column,
@@ -57,6 +57,8 @@ def read_statistical(path: Path, name: str, _reading: Reading, progress: Progres
         )
         for column in about.column_names
     )
+    note = f"Codes that the file declares missing are read so, in {listing(declared.missing_ranges)}."
+    return Sheet.of(fields, [note] if declared.missing_ranges else [])
 
 
 def _as_stored(cells: pd.Series, kind: str) -> pa.Array:

@@ -33,8 +33,11 @@ CELLS_AT_ONCE = 200_000
 
 
 def read_workbook(path: Path, name: str, reading: Reading, progress: Progress) -> Sheet:
+    merges = True
     if zipfile.is_zipfile(path):
-        _check_extent(path, name)
+        with zipfile.ZipFile(path) as archive:
+            _check_extent(archive, name)
+            merges = "mimetype" not in archive.namelist()  # calamine does not read OpenDocument's
     progress(0, f"Opening {name}")
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -44,7 +47,6 @@ def read_workbook(path: Path, name: str, reading: Reading, progress: Progress) -
                 if entry.typ == SheetTypeEnum.WorkSheet and entry.visible == SheetVisibleEnum.Visible
             ]
             named = [found for wanted in reading.sheet if (found := find_name(wanted, book.sheet_names))]
-            merges = path.suffix.lower() != ".ods"
             sheets = {
                 title: book.get_sheet_by_name(title, load_merged_cells=merges) for title in named or shown
             }
@@ -58,7 +60,7 @@ def read_workbook(path: Path, name: str, reading: Reading, progress: Progress) -
 
     head = [list(map(_written, row)) for row in islice(sheet.iter_rows(), HEAD_ROWS)]
     header = find_header(name, head, reading.header_row)
-    rows, done = islice(_unmerged(sheet), header.start, None), 0
+    rows, done = islice(_unmerged(sheet) if merges else sheet.iter_rows(), header.start, None), 0
     blocks: list[list[pa.Array]] = [[] for _ in header.names]
     while block := list(islice(rows, CELLS_AT_ONCE // sheet.width)):
         progress(min(1, (done := done + len(block)) / sheet.height), f"Reading {name}")
@@ -101,17 +103,16 @@ def _written(cell: object) -> str:
     return text + "0" if text[-4:-3] == "." else text
 
 
-def _check_extent(path: Path, name: str) -> None:
-    with zipfile.ZipFile(path) as archive:
-        limits.check_size(name, sum(part.file_size for part in archive.infolist()), unpacked=True)
-        for part in archive.namelist():
-            if not part.startswith("xl/worksheets/sheet"):
-                continue
-            with archive.open(part) as xml:
-                corner = re.search(r'dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096).decode("latin-1"))
-            width = sum(26**k * (ord(c) - 64) for k, c in enumerate(reversed(corner[1]))) if corner else 0
-            if corner and width * int(corner[2]) > limits.MAX_WORKBOOK_CELLS:
-                raise UserError(
-                    f"A sheet of '{name}' reaches cell {corner[1]}{corner[2]}; the limit is "
-                    f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete the empty rows and columns, or save as CSV."
-                )
+def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
+    limits.check_size(name, sum(part.file_size for part in archive.infolist()), unpacked=True)
+    for part in archive.namelist():
+        if not part.startswith("xl/worksheets/sheet"):
+            continue
+        with archive.open(part) as xml:
+            corner = re.search(r'dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096).decode("latin-1"))
+        width = sum(26**k * (ord(c) - 64) for k, c in enumerate(reversed(corner[1]))) if corner else 0
+        if corner and width * int(corner[2]) > limits.MAX_WORKBOOK_CELLS:
+            raise UserError(
+                f"A sheet of '{name}' reaches cell {corner[1]}{corner[2]}; the limit is "
+                f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete the empty rows and columns, or save as CSV."
+            )

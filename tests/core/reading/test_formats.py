@@ -42,7 +42,26 @@ def write_zip(frame, path):
         archive.writestr("__MACOSX/._p.csv", "\0")
 
 
+def write_ods(frame, path):
+    def cell(value):
+        if isinstance(value, int | float) and value == value:
+            return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        text = "" if pd.isna(value) else value
+        return f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+
+    rows = (
+        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>"
+        for row in [list(frame), *frame.to_numpy()]
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{"".join(rows)}</table:table>')
+
+
 WRITERS = {
+    "p.ods": write_ods,
+    "p.zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     "p.tsv": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
     "p.csv.gz": lambda frame, path: frame.to_csv(path, index=False),
     "p.zip": write_zip,
@@ -141,6 +160,7 @@ def test_spss_labels_name_columns_and_values(tmp_path):
             "ill": {1: "Yes", 2: "No", 8: "Don't know"},
         },
         variable_measure={"q1": "ordinal"},
+        missing_ranges={"age": [30]},
     )
     draft = draft_of(tmp_path / "p.sav", outcome="ill")
     pain, age = draft.columns["q1"], draft.columns["age"]
@@ -151,6 +171,10 @@ def test_spss_labels_name_columns_and_values(tmp_path):
     )
     assert pain.values.tolist()[:3] == ["Awful", "Slight", "Bad"]
     assert (age.column.kind, age.suspects[0].text) == (Kind.NUMBER, "1 cell of 555 (Refused)")
+    assert (age.values.isna().sum(), "declares missing are read so, in 'age'" in draft.sheet.notes[0]) == (
+        1,
+        True,
+    )
     assert (draft.headcount.cases, draft.headcount.labelled) == (5, 15)
 
 
