@@ -29,6 +29,7 @@ def create_app(scope: Scope, *, local_host: str | None) -> Flask:
     server = Flask(__name__, static_folder=None)
     security.guard(server, [page.path for page in PAGES], local_host, manages=scope.manages)
     context.attach(server, scope)
+    scope.uploads()  # removes those that were abandoned
     cache.attach(server, scope.workspace)
     server.register_blueprint(_bootstrap())
     server.register_blueprint(transfers.routes)

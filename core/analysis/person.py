@@ -54,7 +54,8 @@ def person(study: Study, position: int) -> Person:
         callable=bool(one.callable[0]),
         reasons=tuple(sorted(reasons, key=lambda reason: -reason.log_odds)),
         details=tuple(
-            _fact(c, one.frame) for c in schema.having(Role.PRACTICE, Role.INDEX_DATE, Role.CONTACT)
+            _fact(c, one.frame)
+            for c in schema.having(Role.PRACTICE, Role.INDEX_DATE, Role.SCORE, Role.CONTACT)
         ),
     )
 

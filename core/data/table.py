@@ -150,9 +150,12 @@ def latest_rows(person: Ints, dates: pd.Series | None) -> Ints:
     order = np.arange(len(person))
     if person.max(initial=-1) + 1 == len(person):
         return order
+    last = np.zeros(len(person), dtype=np.int64)
     if dates is not None:
         # As an integer, a missing date comes before every real one.
-        order = np.argsort(dates.to_numpy().view(np.int64), kind="stable")
-    last = np.zeros(len(person), dtype=np.int64)
-    np.maximum.at(last, person[order], np.arange(len(person)))
-    return order[last[person]]
+        moments = dates.to_numpy().view(np.int64)
+        newest = np.full(len(person), np.iinfo(np.int64).min)
+        np.maximum.at(newest, person, moments)
+        order = order[moments == newest[person]]
+    np.maximum.at(last, person[order], order)
+    return last[person]

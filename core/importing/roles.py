@@ -81,7 +81,7 @@ def in_role(typed: Typed, said: ColumnChoices) -> Typed:
             use = "predictor" if said.role is Role.PREDICTOR else "group"
             raise UserError(f"'{column.name}' cannot be a {use}. {typed.reason}")
         return typed
-    by_name = said.role is None and names.says(column.name, names.GROUP)
+    by_name = said.role in (None, Role.PREDICTOR) and names.says(column.name, names.GROUP)
     typed = typed.described(group=said.role is Role.GROUP or (by_name if said.group is None else said.group))
     if said.role is Role.PREDICTOR:
         return replace(typed.described(role=Role.PREDICTOR), reason="", caution=typed.reason)
@@ -95,7 +95,9 @@ def date_that_orders_rows(columns: Mapping[str, Typed], person: str, choices: Ch
     dates = {
         name: typed.values
         for name, typed in columns.items()
-        if (typed.column.kind is Kind.DATE or typed.doubt) and not choices.about(name).role
+        if (typed.column.kind is Kind.DATE or typed.doubt)
+        and not choices.about(name).role
+        and not names.says(name, names.BIRTH)
     }
     if not dates or (people := columns[person].person) is None or people.max() + 1 == len(people):
         return None

@@ -56,8 +56,11 @@ class Text:
     @cached_property
     def plain(self) -> bool:
         """Whether every spelling is a number as a program writes it, such as -28.7."""
-        fits = pc.match_substring_regex(pa.array(self.spellings), r"^-?[0-9]+(\.[0-9]+)?$")
-        return bool(pc.all(fits, min_count=0).as_py())
+        spellings = pa.array(self.spellings)
+        fits = (
+            pc.match_substring_regex(part, r"^-?[0-9]+(\.[0-9]+)?$") for part in (spellings[:1], spellings)
+        )
+        return all(pc.all(part, min_count=0).as_py() for part in fits)
 
     @cached_property
     def _joined(self) -> bytes:

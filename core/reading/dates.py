@@ -1,15 +1,18 @@
 """Cells into dates, with no guess at the order of day and month."""
 
 import re
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.base import Dates
 from core.data import names
 from core.errors import Question, UserError
 from core.reading.cells import Cells, Text
-from core.reading.numbers import EVIDENCE, NO_NUMBER, mostly_figures, read_numbers, written
+from core.reading.numbers import EVIDENCE, NO_NUMBER, read_numbers, written
 
 _TIME = r"([ T,:].*)?"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?" + _TIME
@@ -17,12 +20,21 @@ _YEAR_LAST = r"\d\d?[-/.] ?\d\d?[-/.] ?(\d{4}|\d\d)" + _TIME
 _MONTH_NAMED = r"(\d\d?\.?[- ]?[A-Za-z]{3,9}[- ]?|[A-Za-z]{3,9}\.? \d\d?,? )(\d{4}|\d\d)" + _TIME
 _DATE = f"({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})"
 
+_DAY_AND_TIME = (
+    r"^(?P<day>.+?)[ T,:]+(?P<time>\d\d?:[0-5]\d(?::[0-5]\d)?(?: ?[AaPp][Mm])?)"
+    r"(?:[.,]\d+)? ?(?:Z|[A-Z]{3,4}|[-+]\d\d(?::?\d\d)?)?$"
+)
+"""The zone is dropped, so that the day stays the one that was written."""
+
 NEVER = np.datetime64("NaT", "us")
 SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 SERIALS = (367, 73_050)
 """A spreadsheet's day counts from 1901 to 2099."""
 USUAL_SERIAL = 10_000
 RECENT = np.datetime64("1990-01-01")
+MOST_DAYS = 50_000
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+NO_DATE = NO_NUMBER | {"0000-00-00"}
 MOSTLY = 0.9
 
 
@@ -43,7 +55,7 @@ def day_orders(cells: Text) -> set[bool]:
     """What a column proves: True for the day first, False for the month first."""
     if cells.plain or not any(re.fullmatch(_YEAR_LAST, cell) for cell in written(cells)):
         return set()
-    first, second = _day_and_month(cells.spellings)
+    first, second = _day_and_month(cells.spellings[:: 1 + len(cells.spellings) // MOST_DAYS])
     return {order for order, part in ((True, first), (False, second)) if (part > 12).any()}
 
 
@@ -55,27 +67,46 @@ def read_dates(name: str, cells: Cells, day_first: bool | None) -> Dates:
         return counted
     if not isinstance(cells, Text):
         raise UserError(f"'{name}' holds numbers that are not dates. Write dates like 2026-03-31.")
-    given = cells.spellings.mask(cells.spellings.str.lower().isin(NO_NUMBER | {"0000-00-00"}))
-    given = given.str.replace(r"([A-Za-z]\d{4}):", r"\1 ", regex=True)  # as SAS writes a time
-    # Without its zone, so that the day stays the one that was written.
-    text = given.str.replace(r"(:\d\d(\.\d+)?) ?(Z|[-+]\d\d(:?\d\d)?)$", r"\1", regex=True)
-    swap = r"\3-\2-\1" if _day_is_first(name, cells, day_first) else r"\3-\1-\2"
-    year_first = text.str.replace(r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b", swap, regex=True)
-    short = year_first.str.match(r"\d\d-\d\d?-") & text.str.fullmatch(_YEAR_LAST)
-    year_first = year_first.mask(short, "20" + year_first).where(text.str.fullmatch(_DATE))
+    if not cells.uses(":"):
+        return _read_days(name, cells, day_first)
+    # A million moments fall on a few thousand days, so days and times are read apart.
+    parts = pc.extract_regex(pa.array(cells.spellings), _DAY_AND_TIME)
+    days = Text.of(pc.coalesce(pc.struct_field(parts, "day"), pa.array(cells.spellings)))
+    times = Text.of(pc.struct_field(parts, "time"))
+    clock = times.spellings.str.extract(r"(\d+):(\d+):?(\d*) ?(.?)")
+    hours, minutes, seconds = (pd.to_numeric(clock[k]).fillna(0).to_numpy(dtype=int) for k in range(3))
+    half = clock[3].str.lower()
+    hours = np.where(half.isin(["a", "p"]), hours % 12 + 12 * (half == "p"), hours)
+    since_midnight = times.spread((hours * 3_600 + minutes * 60 + seconds).astype("timedelta64[s]"), 0)
+    return cells.spread(_read_days(name, days, day_first) + since_midnight, NEVER)
 
-    dates = pd.to_datetime(year_first, format="mixed", errors="coerce", utc=True).dt.tz_localize(None)
-    # Read as year, day, month, an impossible month would pass.
-    dates = dates.mask(year_first.str.match(r"\d{4}[-/.](1[3-9]|[2-9]\d)"))
-    if len(unread := cells.spellings[dates.isna() & text.notna()]):
-        raise UserError(
-            f"'{name}' holds '{unread.iloc[0]}', which is not a date. Write dates like 2026-03-31."
-        )
+
+def _read_days(name: str, cells: Text, day_first: bool | None) -> Dates:
+    in_order = _day_is_first(name, cells, day_first)
     # Of the centuries that a two-digit year allows, nobody is born in the future or seen decades on.
-    latest = pd.Timestamp.now() + pd.DateOffset(years=0 if names.says(name, names.BIRTH) else 10)
-    too_late = (dates > latest) & ~text.str.contains(r"\d{4}")
-    dates = dates.mask(too_late, dates - pd.DateOffset(years=100))
-    return cells.spread(dates.dt.as_unit("us").to_numpy(), NEVER)
+    latest = datetime.now(UTC).date() + timedelta(days=0 if names.says(name, names.BIRTH) else 3_650)
+    days: list[date | None] = []
+    for text in cells.spellings.tolist():
+        try:
+            days.append(None if text.lower() in NO_DATE else _day(text, in_order, latest))
+        except ValueError:
+            raise UserError(
+                f"'{name}' holds '{text}', which is not a date. Write dates like 2026-03-31."
+            ) from None
+    return cells.spread(np.array(days, dtype="datetime64[us]"), NEVER)
+
+
+def _day(text: str, day_first: bool, latest: date) -> date:
+    if not re.fullmatch(_DATE, text):
+        raise ValueError
+    a, b, c = re.findall(r"\d+|[A-Za-z]+", text)  # more parts are a time that could not be read
+    if len(a) == 4 and a.isdigit():
+        year, month, day = a, b, c
+    else:
+        year, (day, month) = c, (a, b) if b.isalpha() or (day_first and a.isdigit()) else (b, a)
+    number = int(month) if month.isdigit() else MONTHS.index(month[:3].lower()) + 1
+    found = date(int(year) + 2_000 * (len(year) == 2), number, int(day))
+    return found.replace(year=found.year - 100) if len(year) == 2 and found > latest else found
 
 
 def _day_is_first(name: str, cells: Text, given: bool | None) -> bool:
@@ -127,7 +158,7 @@ def _day_and_month(spellings: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 def _from_numbers(cells: Cells) -> Dates | None:
     """Dates written as 20260331, or as the count of days that a spreadsheet shows for an unformatted date."""
-    if isinstance(cells, Text) and not mostly_figures(cells):
+    if isinstance(cells, Text) and not all(re.fullmatch(r"\d+([.,]\d+)?", cell) for cell in written(cells)):
         return None
     numbers = read_numbers(cells, ".")
     codes, values = pd.factorize(numbers.values)

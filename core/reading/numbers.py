@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.base import Floats, Ints
 from core.reading.cells import DIGITS, Cells, Text
@@ -125,7 +126,9 @@ def within_reason(values: Floats) -> Floats:
 def _tidy(text: pd.Series) -> pd.Series:
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC")
-    unbounded = text.str.replace(_TRIMMINGS, "", regex=True).str.replace("−", "-")
+    unbounded = pd.Series(
+        pc.replace_substring_regex(pa.array(text), _TRIMMINGS, ""), dtype="str"
+    ).str.replace("−", "-")
     grouped = unbounded.str.fullmatch(rf"-?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d+)?")
     return (
         unbounded.mask(grouped, unbounded.str.replace(_SPACES, "", regex=True))

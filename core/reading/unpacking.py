@@ -13,6 +13,8 @@ from core.reading.options import Reading
 
 SUFFIXES = (".gz", ".zip")
 BLOCK_BYTES = 2**22
+MOST_RATIO = 1_032
+"""The best that deflate can do."""
 _ENCRYPTED = 0x1
 
 
@@ -26,6 +28,8 @@ def unpack(
             # The last four bytes give the size, but only up to 4 GB, so it is counted again below.
             packed.seek(max(0, path.stat().st_size - 4))
             size = int.from_bytes(packed.read(4), "little")
+        if size <= MOST_RATIO * path.stat().st_size:  # else the file is cut short, which reading will show
+            check_size(name, size, unpacked=True)
         with gzip.open(path) as source:
             return _copy(source, size, name, _target(folder, inner), progress), inner  # type: ignore[arg-type]
 

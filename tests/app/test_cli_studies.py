@@ -111,3 +111,23 @@ def test_a_new_version_forgets_nothing_in_silence(run):
     assert "It lacks 'sg'" in imported(whole.drop(columns=["sg", "region"]))["notes"][0]
     found = imported(whole.drop(columns="sg"), "--outcome", "smoker")
     assert [c["name"] for c in found["columns"] if c["role"] == "ignored"] == ["region", "ill"]
+
+
+def test_awkward_names_and_700_codes_work_in_every_command(run, tmp_path):
+    names = ["flc.grp", "flc", "HbA1c [%]", "age<50", "Größe", "bp", "bp (2)", "icd"]
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 90, (2_100, 7)), columns=[*names[:6], "bp"])
+    frame = frame.assign(
+        icd=[f"E{i % 700}" for i in range(2_100)], ill=rng.random(2_100) < frame["flc.grp"] / 200
+    )
+    frame.to_csv("p.csv", index=False)
+    run("import", "p.csv", "--study", "s", "--outcome", "ill")
+    assert run("train", "s")["auroc"] > 0.65
+    assert "flc.grp" in [anchor["column"] for anchor in run("map", "s")["anchors"]]
+    assert run("rules", "s")["rules"][0]["conditions"][0]["column"] == "flc.grp"
+    assert run("partitions", "s")["partitions"][0]["column"] == "flc.grp"
+    compared = run("compare", "s", "--where", "age<50 < 50")
+    assert [row["column"] for row in compared["rows"]] == ["ill", *names]
+    assert compared["groups"][0]["people"] == (frame["age<50"] < 50).sum()
+    run("export", "s", "--out", "out.csv")
+    assert pd.read_csv("out.csv").iloc[:, :8].to_numpy().tolist() == frame.iloc[:, :8].to_numpy().tolist()

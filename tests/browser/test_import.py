@@ -209,7 +209,7 @@ def test_a_study_gets_a_new_version_a_new_name_an_export_and_is_deleted(
 
     page.get_by_role("link", name="Data").click()
     dashboard.press("Change the outcome, roles or labels")
-    dashboard.card("region").get_by_role("button").first.dblclick(delay=150)
+    dashboard.card("region").get_by_role("button").first.dblclick(delay=80)
     expect(dashboard.card("region")).to_contain_text("made missing")
     assert opened(dashboard, scope, "first").schema.column("region").levels == ("EU", "NA")
 

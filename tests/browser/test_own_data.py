@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 from core.analysis.plane import places
 from core.analysis.risks import TRAIN
@@ -44,6 +45,12 @@ def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard,
     dashboard.click()
     dashboard.expect(".reasons").to_contain_text(MARKUP)
     assert page.locator("a[href=x], svg a").count() == 0
+
+    page.keyboard.press("Escape")
+    for name, drawn in (("Cohorts", ".flow"), ("Compare", ".annotation-text"), ("Studies", ".studies")):
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.locator(drawn).first).to_contain_text(MARKUP)
+        assert page.locator("a[href=x], svg a").count() == 0
 
 
 def test_too_few_cases_are_explained_and_the_data_page_still_works(dashboard, server):

@@ -140,6 +140,18 @@ def test_the_latest_row_by_index_date_speaks_for_a_person(dates):
     assert table_of(frame.drop(columns="seen"), outcome="ill").people().positions.tolist() == [2, 3]
 
 
+def test_times_of_day_are_kept_however_they_are_written():
+    written = ["3/14/2026 12:05 AM", "3/14/2026 1:05:09 pm", "3/15/2026", "2026-03-14T23:59:59.5+01:00", "NA"]
+    moments = [
+        "2026-03-14 00:05:00",
+        "2026-03-14 13:05:09",
+        "2026-03-15 00:00:00",
+        "2026-03-14 23:59:59",
+        "NaT",
+    ]
+    assert list(map(str, table_of(with_outcome(seen=written), outcome="ill").frame["seen"])) == moments
+
+
 def test_a_date_that_reads_two_ways_is_never_guessed():
     frame = with_outcome(seen=["03/04/2026", "05/06/2026"])
     with pytest.raises(UserError, match="03/04/2026 has the day or the month first"):

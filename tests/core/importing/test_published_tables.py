@@ -51,6 +51,11 @@ def test_the_readmissions_have_their_patients_and_none_is_a_category(raw):
     assert schema.column("encounter_id").role is Role.IGNORED
 
 
+def test_a_column_that_is_only_filled_in_more_often_for_cases_is_kept(reference):
+    draft = draft_of(reference / "hotspot" / "heart.h.arff", outcome="num", positive=[">50_1"])
+    assert draft.columns["slope"].column.role is Role.PREDICTOR
+
+
 def test_impossible_values_and_leaks_are_found(raw):
     assert "455" in draft_of(raw("thyroid_sick/*")).columns["age"].suspects[0].text
     pressures = draft_of(raw("cardio_70k/*")).columns["sbp"].suspects
