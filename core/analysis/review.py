@@ -133,17 +133,19 @@ def _review(upload: Upload, desk: _Desk) -> Review:
         raise
     if sheet is None:
         return Review(plan, stuck=stuck)
-    if plan.choices is None:
-        outcomes = [name for name in sheet.names if names.says(name, names.OUTCOME)]
-        first = Choices(outcome=outcomes[0] if len(outcomes) == 1 else None)
-        upload.edit(lambda now: now.but(choices=first))
-        plan = plan.but(choices=first)
-    assert plan.choices is not None
+    outcomes = [name for name in sheet.names if names.says(name, names.OUTCOME)]
+    said = plan.choices or Choices(outcome=outcomes[0] if len(outcomes) == 1 else None)
+    # Choices about columns that are not there wait, since a table that holds them may yet be joined.
+    choices = Choices().following(said, sheet.names)
+    # An edit names a column as this file spells it, and must find there what was said before.
+    respelled = said.but(outcome=choices.outcome or said.outcome, columns=choices.remembering(said).columns)
+    if respelled != plan.choices:
+        upload.edit(lambda now: now.but(choices=respelled) if now.choices == plan.choices else now)
+        plan = plan.but(choices=respelled)
     before = desk.last.draft if desk.last else None
     earlier: dict[str, Any] = before.memo if before and before.sheet is sheet else {}
     upload.report(1, "Looking at each column")
-    # Choices about columns that are not there wait, since a table that holds them may yet be joined.
-    return Review(plan, Draft(sheet, Choices().following(plan.choices, sheet.names), earlier), stuck)
+    return Review(plan, Draft(sheet, choices, earlier), stuck)
 
 
 def _read(upload: Upload, plan: Plan, desk: _Desk) -> tuple[Sheet | None, tuple[File, UserError] | None]:

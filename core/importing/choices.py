@@ -105,9 +105,11 @@ class Choices(Frozen):
             columns[name] = said.over(columns.get(name, UNSAID))
         return self.but(outcome=self.outcome and require_name(self.outcome, known), columns=columns)
 
-    def remembering(self, earlier: "Choices | None") -> "Choices":
+    def remembering(self, earlier: "Choices") -> "Choices":
         """With what was said of columns that this table lacks, for a later one that has them again."""
-        return self if earlier is None else self.but(columns={**earlier.columns, **self.columns})
+        own = list(self.columns)
+        absent = {name: said for name, said in earlier.columns.items() if not find_name(name, own)}
+        return self.but(columns={**absent, **self.columns})
 
     def following(self, earlier: "Choices", names: Sequence[str]) -> "Choices":
         """With whatever these leave unsaid as it was said before, for a table with the columns `names`.

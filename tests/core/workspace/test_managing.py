@@ -187,3 +187,14 @@ def test_a_study_reviewed_again_is_the_same_study_until_something_is_changed(sco
     assert again.people.case.tolist() == study.people.case.tolist()
     assert [c.name for c in again.schema.predictors] == [c.name for c in study.schema.predictors]
     assert (again.version.number, again.schema.column("bmi").label) == (2, "Body mass")
+
+
+def test_a_column_stays_left_out_when_the_next_file_spells_it_otherwise_and_it_is_edited(scope):
+    earlier = draft_of(SMALL, outcome="ill", roles=(("waist", "ignored"),))
+    scope.add_version("s", earlier.table(), source="", choices=earlier.choices)
+    upload = uploaded(scope, SMALL.rename(columns=str.upper).to_csv(index=False).encode(), into="s")
+    review.review(upload)
+    review.edit_choices(upload, lambda choices: choices.with_column("WAIST", unit="cm"))
+    waist = review.open_study(scope, upload).schema.column("WAIST")
+    assert (waist.role, waist.unit) == ("ignored", "cm")
+    assert list(scope.study("s").choices.columns) == ["WAIST"]
