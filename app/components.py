@@ -49,6 +49,17 @@ def table(header: Sequence[Child], rows: Sequence[Sequence[Any]], name: str = ""
     )
 
 
+def figure_with(value: str, interval: str) -> Component:
+    """A number over its 95% interval."""
+    return html.Span([html.Strong(value), html.Small(interval, title="95% interval")], className="estimate")
+
+
+def number_box(box_id: Any, value: float | None, **more: Any) -> Component:
+    """The browser reads the number, in the user's own way of writing one. Anything else arrives as None."""
+    box: Component = dbc.Input(id=box_id, type="number", step="any", value=value, class_name="number", **more)
+    return box
+
+
 def button(text: str, button_id: Any, *, sign: str = "", look: str = "quiet", **more: Any) -> Component:
     return html.Button(
         [icon(sign), text] if sign else text, id=button_id, className=f"btn btn-{look}", **more

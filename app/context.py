@@ -15,6 +15,8 @@ SHOWN = "shown"
 """The id of a store that holds a `Shown`."""
 COHORT = "cohort"
 """The id of a store that holds the cohort's key, or nothing for everyone."""
+EXACT = "exact-thresholds"
+"""The id of a store that holds, for each model, the last threshold that was worked out or typed."""
 
 
 class Shown(TypedDict):

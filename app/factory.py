@@ -8,7 +8,7 @@ from pathlib import Path
 from dash import Dash
 from flask import Blueprint, Flask
 
-from app import cache, context, security, transfers
+from app import cache, context, security, slider, transfers
 from app.settings import Settings
 from app.shell import cohort_bar, notices, router, training
 from app.shell.layout import INDEX, shell
@@ -18,9 +18,18 @@ from core.rules.hotspot import load_kernels
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
-from pages import cohorts, compare, data, importing, risk_map, studies
+from pages import cohorts, compare, data, importing, models, risk_map, studies, threshold
 
-PAGES = (risk_map.PAGE, cohorts.PAGE, compare.PAGE, data.PAGE, studies.PAGE, importing.PAGE)
+PAGES = (
+    risk_map.PAGE,
+    threshold.PAGE,
+    models.PAGE,
+    cohorts.PAGE,
+    compare.PAGE,
+    data.PAGE,
+    studies.PAGE,
+    importing.PAGE,
+)
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 
 
@@ -58,6 +67,7 @@ def create_app(scope: Scope, *, local_host: str | None) -> Flask:
     router.register(dash, PAGES, welcome=importing.PAGE)
     registers: list[Callable[[Dash], None] | None] = [
         cohort_bar.register,
+        slider.register,
         training.register,
     ]
     for register in filter(None, [*registers, *(page.register for page in PAGES)]):

@@ -24,9 +24,16 @@ class Presses:
 
     def on(self, dash: Dash, *states: State) -> Callable[[Callable[..., None]], Any]:
         """Decorates a callback that takes the pressed button's id, and then the states."""
+        self._forward(dash)
+        return dash.callback(Input(self.name, "data"), *states, prevent_initial_call=True)
+
+    def in_browser(self, dash: Dash, function: ClientsideFunction) -> None:
+        self._forward(dash)
+        dash.clientside_callback(function, Input(self.name, "data"), prevent_initial_call=True)
+
+    def _forward(self, dash: Dash) -> None:
         dash.clientside_callback(
             ClientsideFunction("presses", "once"),
             Input({"type": self.name, **dict.fromkeys(self.keys, MATCH)}, "n_clicks"),
             prevent_initial_call=True,
         )
-        return dash.callback(Input(self.name, "data"), *states, prevent_initial_call=True)

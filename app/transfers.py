@@ -2,15 +2,17 @@
 
 from contextlib import ExitStack
 from typing import Literal
+from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, request, send_file
-from pydantic import NonNegativeInt, ValidationError
+from pydantic import Json, NonNegativeInt, ValidationError
 from werkzeug import Response
 
 from app.context import services
 from app.shell.address import query
 from core.analysis import review
 from core.analysis.extracts import rows_of
+from core.analysis.lists import Pick, listed_table
 from core.base import Frozen
 from core.data.exporting import write_table
 from core.errors import UserError
@@ -36,10 +38,13 @@ class _Wanted(Frozen):
     study: str
     cohort: str | None = None
     format: Literal["csv", "parquet"] = "csv"
+    pick: Json[Pick] | None = None
 
 
-def download_address(study: str, cohort: str | None, file_format: str) -> str:
-    return f"/download{query(study, cohort)}&format={file_format}"
+def download_address(study: str, cohort: str | None, file_format: str, pick: Pick | None = None) -> str:
+    """Of the cohort's rows or, given a pick, of a list of its people."""
+    more = {"format": file_format} | ({"pick": pick.model_dump_json(exclude_defaults=True)} if pick else {})
+    return f"/download{query(study, cohort)}&{urlencode(more)}"
 
 
 @routes.errorhandler(UserError)
@@ -80,13 +85,15 @@ def download() -> Response:
     wanted = _Wanted.model_validate(request.args.to_dict())
     try:
         study = services().scope.study(wanted.study)
-        rows = rows_of(study, study.cohort(wanted.cohort))
+        cohort = study.cohort(wanted.cohort)
+        rows = listed_table(study, cohort, wanted.pick) if wanted.pick else rows_of(study, cohort)
     except UserError:
         return redirect("/" + query(wanted.study, wanted.cohort))  # that page says what is wrong
     with ExitStack() as cleanup:
         path = cleanup.enter_context(study.workspace.draft()) / f"rows.{wanted.format}"
         write_table(rows, path)
-        name = f"{study.record.title}{' cohort' if wanted.cohort else ''}.{wanted.format}"
+        what = " list" if wanted.pick else " cohort" if wanted.cohort else ""
+        name = f"{study.record.title}{what}.{wanted.format}"
         response = send_file(path, as_attachment=True, download_name=name, conditional=False)
         response.direct_passthrough = False  # or the server would never call back on closing
         response.call_on_close(cleanup.pop_all().close)

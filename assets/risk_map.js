@@ -30,10 +30,10 @@
 
   dash.riskMap = {
     // People come in rising order of risk, so a threshold is one cut through the lists.
-    draw(drawing, stop, picked, personShown) {
-      if (!drawing) return dash.no_update;
+    draw(drawing, threshold, picked, personShown) {
+      if (!drawing || !threshold) return dash.no_update;
       if (!drawing.x) return drawing.figure;
-      const cut = drawing.unflagged[stop];
+      const cut = drawing.unflagged[threshold.stop];
       const ringed = personShown && picked ? drawing.positions.indexOf(picked.position) : -1;
       const data = drawing.figure.data.flatMap((trace) => {
         if (trace.name === "unflagged") return filled(trace, drawing, 0, cut);
@@ -58,6 +58,12 @@
       if (personShown) dash.set_props("person", { is_open: false });
     },
 
+    flag(risk, threshold) {
+      if (!threshold) throw dash.PreventUpdate;
+      const { at, text } = threshold;
+      return risk >= at ? [`Flagged at ${text}`, "flag flag-on"] : [`Not flagged at ${text}`, "flag"];
+    },
+
     pick(clicked) {
       const position = clicked?.points[0]?.customdata;
       if (position === undefined) return;
@@ -65,27 +71,6 @@
       // Otherwise a second click on the same dot would be no change.
       dash.set_props("map-graph", { clickData: null });
     },
-  };
-
-  // The slider's value is a position among the stops, which would mean nothing when read aloud.
-  function nameSlider(text, tries = 100) {
-    const thumb = document.querySelector("#threshold-slider [role=slider]");
-    if (!thumb) return tries && setTimeout(nameSlider, 50, text, tries - 1);
-    thumb.setAttribute("aria-label", "Flag people from this risk up");
-    thumb.setAttribute("aria-valuetext", text);
-  }
-
-  dash.threshold = {
-    show(stops, stop) {
-      if (!stops) throw dash.PreventUpdate;
-      nameSlider(stops[stop][0]);
-      return stops[stop];
-    },
-
-    reset: (_clicks, suggested) => Number(suggested),
-
-    flag: (through, stop, at) =>
-      stop <= through ? [`Flagged at ${at}`, "flag flag-on"] : [`Not flagged at ${at}`, "flag"],
   };
 
   dash.rules = {

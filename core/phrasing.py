@@ -37,9 +37,24 @@ def percent_range(bounds: tuple[float, float] | None) -> str:
     return f"{100 * bounds[0]:.1f}–{100 * bounds[1]:.1f}%"
 
 
+def decimal(value: float | None, places: int) -> str:
+    return UNDEFINED if value is None else f"{value:z,.{places}f}"
+
+
+def decimal_range(bounds: tuple[float, float] | None, places: int) -> str:
+    if bounds is None:
+        return ""
+    return (" to " if bounds[0] < 0 else "–").join(decimal(end, places) for end in bounds)
+
+
 def threshold(risk: float) -> str:
     """`8%`, `0.45%`."""
     return f"{100 * risk:.4g}%"
+
+
+def share_of(percentage: float) -> float:
+    """8.2 as exactly the 0.082 that would be typed, which dividing by 100 does not give."""
+    return float(f"{percentage / 100:.12g}")
 
 
 def frequency(risk: float) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from core.analysis import risks
+from core.analysis import risks, trials
 from core.base import Progress
 from core.errors import UserError, trace_without_values
 from core.workspace import jobs
@@ -24,7 +24,10 @@ from core.workspace.viewer import OWNER
 POLL_SECONDS = 0.2
 LOCK_SECONDS = 2
 
-TASKS: dict[str, Callable[[Study, Progress], object]] = {risks.TRAIN: risks.train}
+TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
+    risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
+    trials.TRY: trials.work,
+}
 
 
 class _CancelledError(Exception):
@@ -40,7 +43,7 @@ def run(workspace: Workspace, job: JobRecord) -> None:
         with workspace.read() as session:
             version = session.get_one(VersionRecord, job.version_id)
             study = Study(workspace, OWNER, session.get_one(StudyRecord, version.study_id), version)
-        TASKS[job.task](study, progress)
+        TASKS[job.task](study, job.arguments, progress)
     except _CancelledError:
         pass
     except UserError as error:

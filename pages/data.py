@@ -66,22 +66,23 @@ def _model(study: Study, held: Overview) -> list[Child]:
     if (model := study.model) is None:
         return [html.P("There is no model yet. Opening the risk map trains one.", className="prose")]
     found = cached(model_performance, study, EVERYONE)
+    slope = found.calibration_slope
     sampled = f" Each part learned from a sample of {model.rows_limit:,} rows." if model.rows_limit else ""
     if held.earlier_rows:
         sampled += " These figures count every row with a known outcome, not only each person's latest."
     return [
         html.P(
             f"Given a case and a non-case, the model gives the case the higher risk "
-            f"{found.auroc * 100:.0f} times in 100. "
+            f"{found.auroc.value * 100:.0f} times in 100. "
             f"Everyone is scored by a part of the model that never saw them.{sampled}",
             className="prose",
         ),
         facts(
             [
-                ("Ranking (AUROC)", f"{found.auroc:.3f}"),
+                ("Ranking (AUROC)", f"{found.auroc.value:.3f}"),
                 ("Average risk given", phrasing.percent(found.mean_risk)),
                 ("Share who are cases", phrasing.percent(found.cases / found.rows)),
-                ("Calibration slope (1 is ideal)", f"{found.calibration_slope:.2f}"),
+                ("Calibration slope (1 is ideal)", phrasing.decimal(slope.value if slope else None, 2)),
             ]
         ),
     ]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import analysis, cohorts, importing, serving, studies
+from app.cli import analysis, cohorts, importing, models, serving, studies, threshold
 from app.cli.files import explained
 from app.cli.options import WorkspaceOption
 from app.cli.output import note
@@ -33,7 +33,10 @@ cli.command()(cohorts.compare)
 cli.command()(analysis.train)
 cli.command()(analysis.score)
 cli.command("map")(analysis.draw_map)
-cli.command()(analysis.threshold)
+cli.command()(threshold.threshold)
+cli.command()(models.models)
+cli.command()(models.variants)
+cli.command()(models.tree)
 cli.command()(analysis.rules)
 
 

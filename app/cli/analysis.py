@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli import files
+from app.cli.models import estimate_text, performance_json
 from app.cli.options import (
     CohortOption,
     JsonOption,
@@ -15,7 +16,6 @@ from app.cli.options import (
     WorkspaceOption,
     finite,
     open_cohort,
-    share,
 )
 from app.cli.output import note, progress, report
 from core import phrasing
@@ -46,14 +46,14 @@ def train(
     lines = [
         f"Out of fold, on {phrasing.counted(found.rows, 'row')} with "
         f"{phrasing.counted(found.cases, 'case')}: "
-        f"AUROC {found.auroc:.3f}, log loss {found.log_loss:.3f}, "
-        f"calibration slope {found.calibration_slope:.2f}."
+        f"AUROC {estimate_text(found.auroc, 3)}, log loss {found.log_loss.value:.3f}, "
+        f"calibration slope {estimate_text(found.calibration_slope, 2)}."
     ]
     if found.caution:
         lines.append(found.caution)
     if model.rows_limit:
         lines.append(f"Each fold learned from a sample of {model.rows_limit:,} rows; everyone is scored.")
-    report({**found.model_dump(), "sampled_rows": model.rows_limit}, as_json, lines)
+    report({**performance_json(found), "sampled_rows": model.rows_limit}, as_json, lines)
 
 
 def score(
@@ -174,45 +174,6 @@ def draw_map(
         ],
         ("Anchor", "Horizontal weight", "Vertical weight"),
         [(anchor.label, *(f"{weight:+.3f}" for weight in anchor.weights)) for anchor in anchors],
-    )
-
-
-def threshold(
-    name: StudyArgument,
-    at: Annotated[float | None, typer.Option(callback=share, help="Flag from this risk up.")] = None,
-    sensitivity: Annotated[
-        float | None,
-        typer.Option(callback=share, help="Find at least this share of the cases."),
-    ] = None,
-    capacity: Annotated[int | None, typer.Option(min=0, help="Call at most this many people.")] = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Count what a threshold finds and misses. With no choice, use the suggested one."""
-    from core.analysis import risks
-    from core.analysis.thresholds import threshold_choice
-
-    if sum(choice is not None for choice in (at, sensitivity, capacity)) > 1:
-        raise UserError("Give only one of --at, --sensitivity and --capacity.")
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
-    risks.train(study, progress)
-    counts = threshold_choice(study, cohort, at=at, sensitivity=sensitivity, capacity=capacity)
-    report(
-        {**counts.model_dump(), **{measure: rate.value for measure, rate in counts.rates.items()}},
-        as_json,
-        [counts.sentence, counts.workload(negatives_callable=study.schema.outcome.negatives_callable)],
-        ("Among known outcomes", "Rate", "Count", "95% interval"),
-        [
-            (
-                measure,
-                phrasing.percent(rate.value),
-                f"{rate.count:,} of {rate.total:,}",
-                phrasing.percent_range(rate.interval),
-            )
-            for measure, rate in counts.rates.items()
-        ],
     )
 
 

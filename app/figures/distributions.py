@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from app.figures.theme import LINE, TEMPLATE, UNKNOWN_COLOUR, Figure, as_text, class_colours
+from app.figures.theme import GRID, LINE, TEMPLATE, UNKNOWN_COLOUR, Figure, as_text, class_colours
 from core.analysis.comparison import Distribution
 from core.data.schema import Schema
 
@@ -65,7 +65,7 @@ def distribution_figure(found: Distribution, schema: Schema, groups: tuple[str, 
     share: dict[str, Any] = {
         "tickformat": ".0%",
         "fixedrange": True,
-        "gridcolor": "#eef1f5",
+        "gridcolor": GRID,
         "nticks": 3,
         "zerolinecolor": LINE,
     }

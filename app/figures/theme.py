@@ -9,12 +9,15 @@ Figure = dict[str, Any]
 
 # The same colours are variables in assets/base.css.
 INK = "#1b2733"
+MUTED = "#566575"
+GRID = "#eef1f5"
 LINE = "#c5ced8"
 BRAND = "#0f6674"
 FONT = "Inter, system-ui, sans-serif"
 
 RISK_COLOURS = ("#f2c96b", "#ee9447", "#d95542", "#a22460", "#4d1568")
 """From low to high. It darkens all the way, so it reads the same without colour vision."""
+CASE = RISK_COLOURS[3]
 RISK_SCALE = [[step / (len(RISK_COLOURS) - 1), colour] for step, colour in enumerate(RISK_COLOURS)]
 RISK_GRADIENT = f"linear-gradient(to right, {', '.join(RISK_COLOURS)})"
 

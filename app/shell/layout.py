@@ -4,7 +4,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from app.components import aria, state
-from app.context import COHORT, SHOWN
+from app.context import COHORT, EXACT, SHOWN
 from app.shell import address, cohort_bar, notices, router
 
 INDEX = """<!DOCTYPE html>
@@ -33,6 +33,7 @@ def shell() -> Component:
             dcc.Location(id=address.URL, refresh=False),
             dcc.Store(id=SHOWN),
             dcc.Store(id=COHORT),
+            dcc.Store(id=EXACT, storage_type="session"),
             dcc.Store(id=address.REOPEN),
             sidebar,
             html.Div([top, notices.layout(), page], className="stage"),

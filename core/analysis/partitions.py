@@ -1,7 +1,5 @@
 """Ways to part a cohort into groups that differ in their outcome."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from core.base import Floats, Frozen, Ints, Mask
 from core.data.bins import bins
 from core.data.cohort import Cohort
 from core.data.columns import Column, Kind, Role
-from core.data.conditions import Condition
+from core.data.conditions import Condition, shortest_cut
 from core.data.table import Table
 from core.workspace.study import Study
 
@@ -75,10 +73,7 @@ def swsd_cut(values: Floats, target: Floats, least: int) -> float | None:
     if not len(allowed):
         return None
     spread = (_size_times_sd(*below) + _size_times_sd(*above))[allowed]
-    last, following = distinct[allowed[np.argmin(spread)] :][:2]
-    # The shortest number that parts the same people.
-    shortened = (math.ceil(round(last * 10**places, 6)) / 10**places for places in range(8))
-    return next((cut for cut in shortened if last <= cut < following), float(last))
+    return shortest_cut(*distinct[allowed[np.argmin(spread)] :][:2])
 
 
 def _size_times_sd(count: Floats | Ints, total: Floats | Ints, squares: Floats | Ints) -> Floats:

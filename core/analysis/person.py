@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.risks import active_model, risks
-from core.analysis.thresholds import ladder
 from core.base import Frozen
 from core.data.columns import Column, Kind, Role
 from core.errors import UserError
@@ -24,8 +23,6 @@ class Reason(Fact):
 class Person(Frozen):
     id: str
     risk: float
-    flagged_through: int
-    """The last stop of the slider at which they are flagged."""
     outcome: Fact
     callable: bool
     reasons: tuple[Reason, ...]
@@ -49,7 +46,6 @@ def person(study: Study, position: int) -> Person:
     return Person(
         id=one.ids.iloc[0],
         risk=risk,
-        flagged_through=int(np.searchsorted(ladder(study).stops, risk, side="right")) - 1,
         outcome=_fact(schema.outcome_column, one.frame),
         callable=bool(one.callable[0]),
         reasons=tuple(sorted(reasons, key=lambda reason: -reason.log_odds)),

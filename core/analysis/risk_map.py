@@ -5,7 +5,7 @@ import numpy as np
 from core.analysis.plane import Plane, plane
 from core.analysis.risks import risks
 from core.analysis.selection import members
-from core.analysis.thresholds import ladder
+from core.analysis.thresholds import stops_with
 from core.base import Frozen, Ints, Mask
 from core.data.cohort import Cohort, Projection
 from core.data.conditions import Condition
@@ -56,7 +56,13 @@ class RiskMap(Frozen):
     outside: Dots
 
 
-def risk_map(study: Study, cohort: Cohort, projection: Projection, rule: tuple[Condition, ...]) -> RiskMap:
+def risk_map(
+    study: Study,
+    cohort: Cohort,
+    projection: Projection,
+    rule: tuple[Condition, ...],
+    exact: float | None = None,
+) -> RiskMap:
     """The cohort's people in colour or, given a rule, those of them that it covers."""
     flat, risk = plane(study, projection), risks(study)
     in_cohort = members(study, cohort)
@@ -77,7 +83,7 @@ def risk_map(study: Study, cohort: Cohort, projection: Projection, rule: tuple[C
             ids=study.people.ids.iloc[drawn].tolist(),
             positions=study.people.positions[drawn].tolist(),
             classes=study.people.classes[drawn].tolist(),
-            unflagged=np.searchsorted(risk[drawn], ladder(study).stops).tolist(),
+            unflagged=np.searchsorted(risk[drawn], stops_with(study, exact)).tolist(),
         ),
         lit=int(np.count_nonzero(lit)),
         at_edge=int(np.count_nonzero(flat.at_edge[drawn])),

@@ -1,13 +1,13 @@
 """Who is in a cohort, and how each of its steps changes that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.base import Frozen, Mask
 from core.data.cohort import MAP_NAMES, Cohort, IdUse, Part, Region
-from core.data.conditions import Criterion
+from core.data.conditions import Criterion, all_of
 from core.data.table import Table
 from core.errors import UserError
 from core.phrasing import counted
@@ -84,7 +84,18 @@ def members(study: Study, cohort: Cohort) -> Mask:
 def member_rows(study: Study, cohort: Cohort) -> Mask:
     """Over `study.rows`: every row of the cohort's people."""
     rows = study.rows
-    return np.isin(rows.positions[rows.latest], study.people.positions[members(study, cohort)])
+    chosen = np.zeros(len(rows), dtype=bool)
+    chosen[rows.speaks] = members(study, cohort)
+    return chosen[rows.latest]
+
+
+def within(study: Study, cohort: Cohort, conditions: Sequence[Criterion]) -> Cohort:
+    """Those of the cohort who meet conditions that were picked by looking at outcomes."""
+    people, narrowed = study.people, cohort.narrowed(conditions, suggested=True)
+    if not cohort.included:
+        return narrowed
+    kept = people.listed(cohort.included) & all_of(conditions, people.frame)
+    return narrowed.without("included").with_ids("included", people.ids[kept])
 
 
 def census(study: Study, cohort: Cohort) -> Census:

@@ -1,6 +1,7 @@
 """Thresholds on a study's risks."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,8 +11,17 @@ from core.base import Floats, Frozen
 from core.data.cohort import Cohort
 from core.data.conditions import Condition
 from core.evaluation.confusion import Confusion, sweep
-from core.evaluation.thresholds import for_capacity, for_sensitivity, slider_stops, suggested_stop
+from core.evaluation.thresholds import (
+    for_capacity,
+    for_cost,
+    for_sensitivity,
+    for_specificity,
+    slider_stops,
+    suggested_stop,
+)
 from core.workspace.study import Study
+
+Way = Literal["at", "sensitivity", "specificity", "cost", "capacity"]
 
 
 @dataclass(frozen=True)
@@ -36,27 +46,33 @@ def ladder(study: Study) -> Ladder:
     return study.whole.remember(("ladder", study.model_key), compute)
 
 
-def threshold_sweep(study: Study, cohort: Cohort, rule: tuple[Condition, ...] = ()) -> Sweep:
+def stops_with(study: Study, exact: float | None) -> Floats:
+    """The slider's stops and, after them, a threshold between two of them that was worked out or typed."""
+    return np.append(ladder(study).stops, [] if exact is None else exact)
+
+
+def threshold_sweep(
+    study: Study, cohort: Cohort, rule: tuple[Condition, ...] = (), exact: float | None = None
+) -> Sweep:
     """The counts at every stop, for the cohort or for those of it that a rule covers."""
     chosen = members(study, cohort) & members(study, Cohort(conditions=rule))
-    return Sweep(at_stops=tuple(sweep(study.people, risks(study), chosen, ladder(study).stops)))
+    return Sweep(at_stops=tuple(sweep(study.people, risks(study), chosen, stops_with(study, exact))))
 
 
-def threshold_choice(
-    study: Study,
-    cohort: Cohort,
-    *,
-    at: float | None = None,
-    sensitivity: float | None = None,
-    capacity: int | None = None,
-) -> Confusion:
-    """The counts at the threshold chosen in one of three ways, or else at the suggested one."""
+def threshold_choice(study: Study, cohort: Cohort, way: Way | None = None, amount: float = 0) -> Confusion:
+    """The counts at the threshold chosen in this way, or else at the suggested one."""
     people, risk, chosen = study.people, risks(study), members(study, cohort)
-    if sensitivity is not None:
-        at = for_sensitivity(risk[chosen & people.case], sensitivity)
-    elif capacity is not None:
-        at = for_capacity(risk[chosen], people.callable[chosen], capacity)
-    elif at is None:
-        steps = ladder(study)
-        at = steps.stops[steps.suggested]
+    match way:
+        case "at":
+            at = amount
+        case "sensitivity":
+            at = for_sensitivity(risk[chosen & people.case], amount)
+        case "specificity":
+            at = for_specificity(risk[chosen], (people.labelled & ~people.case)[chosen], amount)
+        case "cost":
+            at = for_cost(amount)
+        case "capacity":
+            at = for_capacity(risk[chosen], people.callable[chosen], int(amount))
+        case None:
+            at = ladder(study).stops[ladder(study).suggested]
     return sweep(people, risk, chosen, np.array([at]))[0]

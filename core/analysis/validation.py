@@ -7,7 +7,7 @@ from core.analysis.risks import saved_risks
 from core.analysis.selection import member_rows, members
 from core.base import Frozen
 from core.data.cohort import Cohort, Projection
-from core.evaluation.performance import Performance, auroc, measure
+from core.evaluation.performance import Performance, Ranking, measure
 from core.evaluation.splits import folds_by_person
 from core.projections.linear import LinearMap
 from core.workspace.study import Study
@@ -25,7 +25,7 @@ class MapValidation(Frozen):
 def model_performance(study: Study, cohort: Cohort) -> Performance:
     """Over rows, not people: which row is a person's last may itself depend on the outcome."""
     known = member_rows(study, cohort) & study.rows.trainable
-    return measure(study.rows.case[known], saved_risks(study, study.rows)[known])
+    return measure(study.rows.case[known], saved_risks(study, study.rows)[known], study.rows.person[known])
 
 
 def map_validation(study: Study, cohort: Cohort, projection: Projection) -> MapValidation:
@@ -43,7 +43,7 @@ def map_validation(study: Study, cohort: Cohort, projection: Projection) -> MapV
     y, score = y[chosen], score[chosen]
     return MapValidation(
         people=len(y),
-        auroc=auroc(y, score),
+        auroc=Ranking.of(y, score).auroc[0],
         error=np.mean((score > 0) != y),
         baseline_error=min(y.mean(), 1 - y.mean()),
     )

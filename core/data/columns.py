@@ -74,6 +74,11 @@ class Column(Frozen):
     note: str = ""
     """Why the column is left out, or what was done to its values."""
 
+    @property
+    def nominal(self) -> bool:
+        """Whether it is a category whose values have no order."""
+        return self.kind is Kind.CATEGORY and not self.ordered
+
     def show(self, value: float | str) -> str:
         """A value as a reader sees it, with its unit."""
         if isinstance(value, str):

@@ -79,7 +79,7 @@ class Condition(Frozen):
                     f"'{self.op}' is for categories. Compare '{column.name}' with <, >, = or between."
                 )
             return tuple(dict.fromkeys(_one_value(column, value) for value in given))
-        if column.kind is Kind.CATEGORY and self.op not in ("=", "!=") and not column.ordered:
+        if column.nominal and self.op not in ("=", "!="):
             raise UserError(f"The values of '{column.name}' have no order. Use =, != or in.")
         if len(given) != (2 if self.op == "between" else 1):
             raise UserError("'between' takes two values, and a comparison one. Use 'in' for several.")
@@ -171,6 +171,12 @@ def describe_all(conditions: Sequence[Criterion], columns: Sequence[Column]) -> 
         f"({c.describe(columns)})" if isinstance(c, AnyOf) and len(conditions) > 1 else c.describe(columns)
         for c in conditions
     )
+
+
+def shortest_cut(last: float, following: float) -> float:
+    """The number with the fewest decimals for which `<=` takes `last` and leaves `following`."""
+    shortened = (math.ceil(round(float(last) * 10**places, 6)) / 10**places for places in range(8))
+    return next((cut for cut in shortened if last <= cut < following), float(last))
 
 
 def _one_value(column: Column, value: float | str) -> float | str:

@@ -22,6 +22,10 @@ CONTACT = (
 FREE_TEXT = r"(.* )?(notes?|comments?|remarks?|free text)"
 PRACTICE = r"(gp )?(practice|clinic)( (id|code|name))?"
 GROUP = r"sex|gender|race|ethnicity|ethnic group"
+AGE = (
+    r"((patient|pt|current|anchor) )?(age|alter)( (in )?(years|yrs|y))?"
+    r"( (at (screening|baseline|index)|band|group))?"
+)
 OUTCOME = r"outcome|class|target|label|case"
 AFTERWARDS = (
     r"(.* )?(death|died|dead|deceased|survival|follow ?up|length of stay|s?los)( .*)?|(\w )?time( to .*)?"

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.base import Floats, Ints, Mask
-from core.data.columns import Kind, Role
+from core.data.columns import Column, Kind, Role
 from core.data.conditions import all_of
 from core.data.schema import Schema
 
@@ -132,9 +132,9 @@ class Table:
         known_case = self.extract.ever(self.extract.case)[self.positions]
         return ~known_case if self.schema.outcome.negatives_callable else ~known_case & ~self.labelled
 
-    def matrix(self) -> Floats:
-        """The predictors as float32, shape (rows, predictors): numbers, level positions and NaN."""
-        predictors = self.schema.predictors
+    def matrix(self, columns: Sequence[Column] = ()) -> Floats:
+        """The predictors, or these columns, as float32: numbers, level positions and NaN."""
+        predictors = columns or self.schema.predictors
         X = np.empty((len(self), len(predictors)), dtype=np.float32, order="F")
         for j, column in enumerate(predictors):
             cells = self.frame[column.name]

@@ -1,9 +1,11 @@
 """What a threshold does: the confusion matrix and the workload. Flagged means risk >= threshold."""
 
+from functools import cached_property
+
 import numpy as np
 
 from core import phrasing
-from core.base import Floats, Frozen, Mask
+from core.base import Floats, Frozen, Ints, Mask
 from core.data.table import Table
 from core.evaluation.rates import Rate
 
@@ -25,14 +27,50 @@ class Confusion(Frozen):
     def labelled(self) -> int:
         return self.tp + self.fp + self.fn + self.tn
 
-    @property
+    @cached_property
     def rates(self) -> dict[str, Rate]:
         return {
             "sensitivity": Rate(count=self.tp, total=self.tp + self.fn),
             "specificity": Rate(count=self.tn, total=self.tn + self.fp),
             "ppv": Rate(count=self.tp, total=self.tp + self.fp),
             "npv": Rate(count=self.tn, total=self.tn + self.fn),
+            "flagged": Rate(count=self.tp + self.fp, total=self.labelled),
+            "accuracy": Rate(count=self.tp + self.tn, total=self.labelled),
+            "do_nothing_accuracy": Rate(count=self.fp + self.tn, total=self.labelled),
         }
+
+    @property
+    def number_needed(self) -> tuple[float, float, float] | None:
+        """The flagged people to test for each case found, then its interval. None if none is found."""
+        ppv = Rate(count=self.tp, total=self.tp + self.fp)
+        if not self.tp or ppv.interval is None:
+            return None
+        return ppv.total / self.tp, 1 / ppv.interval[1], 1 / ppv.interval[0]
+
+    @property
+    def net_benefit(self) -> float | None:
+        """Cases found a person, less false alarms at the rate of exchange that the threshold implies."""
+        return self._net(self.tp, self.fp)
+
+    @property
+    def net_benefit_of_all(self) -> float | None:
+        """If everyone were flagged."""
+        return self._net(self.tp + self.fn, self.fp + self.tn)
+
+    def _net(self, tp: int, fp: int) -> float | None:
+        if not self.labelled or self.threshold >= 1:
+            return None
+        return (tp - fp * self.threshold / (1 - self.threshold)) / self.labelled
+
+    @property
+    def per_thousand(self) -> dict[str, int]:
+        """The cells, rounded so that they add up to 1,000 and the cases are as many at every threshold."""
+        if not self.labelled:
+            return dict.fromkeys(("tp", "fn", "fp", "tn"), 0)
+        cases = round(1_000 * (self.tp + self.fn) / self.labelled)
+        tp = round(cases * self.tp / max(1, self.tp + self.fn))
+        fp = round((1_000 - cases) * self.fp / max(1, self.fp + self.tn))
+        return {"tp": tp, "fn": cases - tp, "fp": fp, "tn": 1_000 - cases - fp}
 
     @property
     def sentence(self) -> str:
@@ -53,15 +91,16 @@ class Confusion(Frozen):
         return f"To call: {self.to_call:,} of the {self.callable:,} {whom}. Expect {cases}."
 
 
-def sweep(people: Table, risk: Floats, among: Mask, thresholds: Floats) -> list[Confusion]:
-    """The exact counts at each of the ascending thresholds, in one pass over the people."""
+def sweep(people: Table, risk: Floats, among: Mask | Ints, thresholds: Floats) -> list[Confusion]:
+    """The exact counts at each of the thresholds, in one pass over the people."""
     risk, case, labelled, callable_ = (
         risk[among],
         people.case[among],
         people.labelled[among],
         people.callable[among],
     )
-    reached = np.searchsorted(thresholds, risk, side="right")
+    ascending = np.sort(thresholds)
+    reached = np.searchsorted(ascending, risk, side="right")
 
     def flagged(weights: Mask | Floats) -> Floats:
         """Totals of everyone, then of those flagged at each threshold."""
@@ -82,5 +121,5 @@ def sweep(people: Table, risk: Floats, among: Mask, thresholds: Floats) -> list[
             to_call=calls[k],
             expected_cases=expected[k],
         )
-        for k, threshold in enumerate(thresholds.tolist(), 1)
+        for k, threshold in zip(np.searchsorted(ascending, thresholds) + 1, thresholds.tolist(), strict=True)
     ]

@@ -38,6 +38,6 @@ def require_enough(case: Mask, what: str) -> None:
     if min(cases, len(case) - cases) < LEAST_IN_CLASS:
         raise UserError(
             f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. "
-            f"This study has {counted(cases, 'case')} among {people(len(case))} with a known outcome. "
-            "Cohorts, comparisons and the Data page still work."
+            f"There {'is' if cases == 1 else 'are'} {counted(cases, 'case')} among {people(len(case))} "
+            "with a known outcome. Cohorts, comparisons and the Data page still work."
         )

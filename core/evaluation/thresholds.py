@@ -18,6 +18,18 @@ def for_sensitivity(case_risks: Floats, sensitivity: float) -> float:
     return float(np.sort(case_risks)[-needed]) if needed else 1.0
 
 
+def for_specificity(risk: Floats, non_case: Mask, specificity: float) -> float:
+    """The lowest threshold that leaves at least this share of the non-cases alone."""
+    if not non_case.any():
+        raise UserError("Nobody here is known not to be a case, so no threshold has a specificity.")
+    return for_capacity(risk, non_case, math.floor(round((1 - specificity) * non_case.sum(), 9)))
+
+
+def for_cost(false_alarms: float) -> float:
+    """The cheapest threshold on calibrated risks, where a missed case is as bad as so many false alarms."""
+    return 1 / (1 + false_alarms)
+
+
 def for_capacity(risk: Floats, callable_: Mask, capacity: int) -> float:
     """The lowest threshold that flags at most `capacity` callable people."""
     if capacity >= callable_.sum():

@@ -5,22 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 
 from core.base import Floats, Frozen, Ints, Mask
-from core.data.columns import Column, Kind
+from core.data.columns import Column
 from core.data.fences import fences
+from core.models.encoding import common_levels
+from core.models.evidence import fit_logistic
 
-# Prior standard deviations, in log-odds. A bend is trusted less than a straight line.
+# Where the prior standard deviations start, in log-odds. A bend is trusted less than a straight line.
 SLOPE_PRIOR = 0.4
-BEND_PRIOR = 0.2
-LEVEL_PRIOR = 0.4
+BEND_PRIOR = 0.15
+LEVEL_PRIOR = SLOPE_PRIOR * 2**0.5
+"""So that two levels may differ as much as two standard deviations of a number."""
 MISSING_PRIOR = 0.3
 BENDS_AT = (0.03, 0.1, 0.25, 0.42, 0.58, 0.75, 0.9, 0.97)
-MAX_LEVELS = 40
-LEAST_IN_LEVEL = 5
-NEWTON_UP_TO = 600
-"""The number of coefficients beyond which forming the Hessian costs more than it saves."""
+KINDS = SLOPE, BEND, LEVEL, MISSING = range(4)
 _CONSTANT = np.zeros(1), np.zeros((0, 1))
 
 
@@ -62,6 +61,7 @@ class _Basis:
     """Shape (functions + 1, distinct values + 1). The last function marks missing, the last value is it."""
     codes: Ints
     """Each row's distinct value; -1, the last, where it is missing."""
+    kinds: list[int]
 
 
 def fit_additive(X: Floats, y: Mask, columns: Sequence[Column]) -> Additive:
@@ -70,11 +70,12 @@ def fit_additive(X: Floats, y: Mask, columns: Sequence[Column]) -> Additive:
     design = np.empty((ends[-1], len(X)), dtype=np.float32)
     for basis, block in zip(bases, np.split(design, ends[:-1]), strict=True):
         basis.at_values.take(basis.codes, axis=1, out=block, mode="wrap")
-    solver = "newton-cholesky" if ends[-1] <= NEWTON_UP_TO else "lbfgs"
-    fit = LogisticRegression(solver=solver, max_iter=1_000).fit(design.T, y)
+    kind = np.concatenate([basis.kinds for basis in bases])
+    predictor = np.repeat(np.arange(len(bases)), np.diff(ends, prepend=0))
+    intercept, coefficients = fit_logistic(design, y, kind, predictor * len(KINDS) + kind)
 
-    intercept, curves = float(fit.intercept_[0]), []
-    for basis, weights in zip(bases, np.split(fit.coef_[0].astype(float), ends[:-1]), strict=True):
+    curves = []
+    for basis, weights in zip(bases, np.split(coefficients, ends[:-1]), strict=True):
         missing = MISSING_PRIOR * weights[-1]
         mean = missing * np.mean(basis.codes < 0)
         values = weights[:-1] @ basis.at_knots - mean
@@ -94,17 +95,15 @@ def _basis(x: Floats, column: Column) -> _Basis:
         curve = np.interp(distinct, knots, values)
         mean = np.average(curve, weights=counts)
         at_values[k, :-1], centred[k] = curve - mean, values - mean
-    return _Basis(knots, centred, at_values, codes)
+    kinds = [LEVEL if column.nominal else BEND if k else SLOPE for k in range(len(at_knots))]
+    return _Basis(knots, centred, at_values, codes, [*kinds, MISSING])
 
 
 def _functions(known: Floats, column: Column) -> tuple[Floats, Floats]:
     """The knots, and each function's value at them."""
-    if column.kind is Kind.CATEGORY and not column.ordered:
+    if column.nominal:
         knots = np.arange(len(column.levels), dtype=float)
-        counts = np.bincount(known.astype(int), minlength=len(knots))
-        # Rare levels get no function of their own, which pools them.
-        common = np.argsort(-counts, kind="stable")[:MAX_LEVELS]
-        return knots, LEVEL_PRIOR * (common[counts[common] >= LEAST_IN_LEVEL, None] == knots)
+        return knots, LEVEL_PRIOR * (common_levels(known)[:, None] == knots)
     low, high = fences(known)
     knots = np.unique([low, *np.quantile(known, BENDS_AT, method="nearest").clip(low, high), high])
     scaled = (knots - knots[0]) / known.clip(low, high).std()

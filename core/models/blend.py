@@ -6,22 +6,18 @@ from typing import Self
 
 import numpy as np
 import xgboost as xgb
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from core.base import Floats, Frozen, Ints, Mask
 from core.data.columns import Column
-from core.evaluation.splits import folds_by_person
 from core.models.additive import Additive, fit_additive
 from core.models.boosted import Boosted, fit_boosted
+from core.models.calibration import holds_out, inner_splits, weigh
 
-INNER_FOLDS = 3
-HOLDOUT_FOLDS = 6
-HOLDOUT_FROM = 5_000
-"""With this many in the smaller class, one held-out sixth settles the weights and nothing is refitted."""
-WEIGHT_PRIOR = 0.3
-"""The prior standard deviation of each part's weight about a half."""
+SHARES = (0.75, 0.25)
+"""Of the additive model and the trees, until the data says otherwise: trees need more cases to be steady."""
+SLOPE_PRIOR = 0.1
+"""Both parts are already regularised, so their weights should add up to nearly one."""
 
 
 class Weights(Frozen):
@@ -51,20 +47,17 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: Mask, person: Ints | None = None) -> Self:
         cases = int(min(y.sum(), (~y).sum()))
-        holdout = cases >= HOLDOUT_FROM
-        fold = folds_by_person(y, HOLDOUT_FOLDS if holdout else INNER_FOLDS, person)
         parts = np.full((len(X), 2), np.nan)
         rounds = []
-        for k in range(1 if holdout else INNER_FOLDS):
-            held = fold == k
+        for held in inner_splits(y, person):
             X_fit, y_fit = X[~held], y[~held]
             self.additive_ = fit_additive(X_fit, y_fit, self.columns)
-            self.trees_ = fit_boosted(X_fit, y_fit, self.columns, stop=(X[held], y[held]), cases=cases)
+            self.trees_ = fit_boosted(X_fit, y_fit, self.columns, stop=(X[held], y[held], None), cases=cases)
             parts[held] = np.column_stack([self.additive_.log_odds(X[held]), self.trees_.log_odds(X[held])])
             rounds.append(self.trees_.rounds)
-        seen = ~np.isnan(parts[:, 0])
-        self.weights_ = _weigh(parts[seen], y[seen])
-        if not holdout:
+        intercept, additive, trees = weigh(parts, y, SHARES, SLOPE_PRIOR)
+        self.weights_ = Weights(intercept=intercept, additive=additive, trees=trees)
+        if not holds_out(y):
             self.additive_ = fit_additive(X, y, self.columns)
             self.trees_ = fit_boosted(X, y, self.columns, stop=round(float(np.mean(rounds))), cases=cases)
         return self
@@ -95,18 +88,3 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         blend.additive_, blend.weights_ = saved.additive, saved.weights
         blend.trees_ = Boosted(booster, np.array(saved.fill, dtype=np.float32))
         return blend
-
-
-def _weigh(parts: Floats, y: Mask) -> Weights:
-    """Logistic regression on the two held-out log-odds, with weights that cannot be negative."""
-    design = np.column_stack([np.ones(len(parts)), parts])
-    precision = np.array([0, 1, 1]) / WEIGHT_PRIOR**2
-    start = np.array([0, 0.5, 0.5])
-
-    def cost(w: Floats) -> tuple[float, Floats]:
-        z, away = design @ w, w - start
-        loss = -log_expit(np.where(y, z, -z)).sum() + precision @ away**2 / 2
-        return loss / len(y), (design.T @ (expit(z) - y) + precision * away) / len(y)
-
-    w = minimize(cost, start, jac=True, bounds=[(None, None), (0, None), (0, None)], tol=1e-10).x
-    return Weights(intercept=w[0], additive=w[1], trees=w[2])

@@ -7,7 +7,7 @@ import numpy as np
 import xgboost as xgb
 
 from core.base import Floats, Mask
-from core.data.columns import Column, Kind
+from core.data.columns import Column
 
 MAX_ROUNDS = 600
 PATIENCE = 20
@@ -40,13 +40,19 @@ class Boosted:
 
 
 def fit_boosted(
-    X: Floats, y: Mask, columns: Sequence[Column], *, stop: int | tuple[Floats, Mask], cases: int
+    X: Floats,
+    y: Mask,
+    columns: Sequence[Column],
+    *,
+    stop: int | tuple[Floats, Mask, Floats | None],
+    cases: int,
+    weights: Floats | None = None,
 ) -> Boosted:
-    """`stop` is a number of rounds, or held-out rows whose log loss ends the training.
+    """`stop` is a number of rounds, or held-out rows, outcomes and weights whose log loss ends the training.
 
     `cases` sets the depth; it is given so that all the fits of one model agree on it.
     """
-    types = ["c" if column.kind is Kind.CATEGORY and not column.ordered else "q" for column in columns]
+    types = ["c" if column.nominal else "q" for column in columns]
     fill = np.array([_typical(X[:, j], kind) for j, kind in enumerate(types)], dtype=np.float32)
     many = cases >= MANY_CASES
     settings = {
@@ -60,10 +66,10 @@ def fit_boosted(
         "max_cat_to_onehot": 10_000,
         "seed": SEED,
     }
-    rows = xgb.QuantileDMatrix(X, y, feature_types=types, max_bin=128)
+    rows = xgb.QuantileDMatrix(X, y, weight=weights, feature_types=types, max_bin=128)
     if isinstance(stop, int):
         return Boosted(xgb.train(settings, rows, stop), fill)
-    held = xgb.DMatrix(_filled(stop[0], fill), stop[1], feature_types=types)
+    held = xgb.DMatrix(_filled(stop[0], fill), stop[1], weight=stop[2], feature_types=types)
     booster = xgb.train(
         settings, rows, MAX_ROUNDS, evals=[(held, "held")], early_stopping_rounds=PATIENCE, verbose_eval=False
     )

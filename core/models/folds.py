@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,24 +24,25 @@ MAX_CELLS = 6_000_000
 ROWS_AT_ONCE = 100_000
 
 
+M = TypeVar("M")
+
+
 @dataclass(frozen=True)
-class FoldModels:
+class Folds(Generic[M]):
     """Someone in `members` is scored by the fold that left them out; anyone else by the mean log-odds."""
 
-    folds: tuple[Blend, ...]
+    folds: tuple[M, ...]
     members: pd.DataFrame
     """A `key` and a `fold` for each person in the training rows."""
 
     @classmethod
-    def fit(cls, rows: Table, progress: Progress) -> Self:
-        training = training_rows(rows)
-        X, y, person = training.matrix(), training.case, training.person
-        fold = folds_by_person(y, FOLDS, person)
+    def learn(cls, training: Table, fit: Callable[[Ints], M], limit: int | None, progress: Progress) -> Self:
+        """`fit` is given positions among the training rows, at most `limit` of them."""
+        fold = folds_by_person(training.case, FOLDS, training.person)
         folds = []
         for k in range(FOLDS):
-            progress(k / (FOLDS + 1), f"Training model {k + 1} of {FOLDS}")
-            learn = at_most(sample_size(rows) or len(y), np.flatnonzero(fold != k), y)
-            folds.append(Blend(rows.schema.predictors).fit(X[learn], y[learn], person[learn]))
+            progress(k / (FOLDS + 1), f"Training fold {k + 1} of {FOLDS}")
+            folds.append(fit(at_most(limit or len(fold), np.flatnonzero(fold != k), training.case)))
         members = pd.DataFrame({"key": training.keys.array, "fold": fold.astype(np.int8)})
         return cls(tuple(folds), members.drop_duplicates("key"))
 
@@ -49,22 +50,14 @@ class FoldModels:
         found = pc.index_in(pa.array(keys), pa.array(self.members["key"])).fill_null(-1).to_numpy()
         return np.asarray(np.append(self.members["fold"], STRANGER)[found])
 
-    def row_risks(self, rows: Table) -> Floats:
-        """The risk that each row's own values give; NaN for the ineligible.
-
-        A person's one risk is that of their latest row: index the result with `rows.latest`.
-        """
-        risk = np.full(len(rows), np.nan)
-        risk[rows.eligible] = expit(self._route(rows.take(rows.eligible), Blend.decision_function))
-        return risk
-
-    def contributions(self, people: Table) -> Floats:
-        return self._route(people, Blend.contributions, (len(people.schema.predictors),))
-
-    def _route(
-        self, people: Table, ask: Callable[[Blend, Floats], Floats], shape: tuple[int, ...] = ()
+    def route(
+        self,
+        people: Table,
+        ask: Callable[[M, Floats], Floats],
+        shape: tuple[int, ...] = (),
+        columns: Sequence[Column] = (),
     ) -> Floats:
-        X, fold = people.matrix(), self.fold_of(people.keys)
+        X, fold = people.matrix(columns), self.fold_of(people.keys)
         answer = np.zeros((len(people), *shape))
         for k, model in enumerate(self.folds):
             for rows, share in ((fold == k, 1.0), (fold == STRANGER, 1 / len(self.folds))):
@@ -73,6 +66,32 @@ class FoldModels:
                     batch = chosen[start : start + ROWS_AT_ONCE]
                     answer[batch] += share * ask(model, X[batch])
         return answer
+
+
+class FoldModels(Folds[Blend]):
+    """The default model."""
+
+    @classmethod
+    def fit(cls, rows: Table, progress: Progress) -> Self:
+        training = training_rows(rows)
+        X, y, person = training.matrix(), training.case, training.person
+
+        def fit(learn: Ints) -> Blend:
+            return Blend(rows.schema.predictors).fit(X[learn], y[learn], person[learn])
+
+        return cls.learn(training, fit, sample_size(rows), progress)
+
+    def row_risks(self, rows: Table) -> Floats:
+        """The risk that each row's own values give; NaN for the ineligible.
+
+        A person's one risk is that of their latest row: index the result with `rows.latest`.
+        """
+        risk = np.full(len(rows), np.nan)
+        risk[rows.eligible] = expit(self.route(rows.take(rows.eligible), Blend.decision_function))
+        return risk
+
+    def contributions(self, people: Table) -> Floats:
+        return self.route(people, Blend.contributions, (len(people.schema.predictors),))
 
     def save(self, folder: Path) -> None:
         self.members.to_parquet(folder / "members.parquet", index=False)
@@ -92,7 +111,8 @@ def training_rows(rows: Table) -> Table:
     return rows.take(rows.trainable)
 
 
-def sample_size(rows: Table) -> int | None:
+def sample_size(rows: Table, most: int | None = None) -> int | None:
     """How many rows each fold learns from, where there are too many to use them all."""
     limit = MAX_CELLS // max(len(rows.schema.predictors), 20)
+    limit = min(limit, most or limit)
     return limit if rows.trainable.sum() * (FOLDS - 1) / FOLDS > limit else None

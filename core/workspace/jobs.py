@@ -20,26 +20,32 @@ class State(StrEnum):
 UNFINISHED = (State.QUEUED, State.RUNNING)
 
 
-def latest(study: Study, task: str) -> JobRecord | None:
+def latest(study: Study, task: str, arguments: str = "") -> JobRecord | None:
     with study.workspace.read() as session:
-        query = select(JobRecord).filter_by(version_id=study.version.id, task=task)
+        query = select(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
         return session.scalar(query.order_by(JobRecord.id.desc()))
 
 
-def enqueue(study: Study, task: str) -> None:
+def enqueue(study: Study, task: str, arguments: str = "") -> None:
     """Everyone who asks for the same work while it is under way shares one job."""
     with study.workspace.write() as session:
-        same = select(JobRecord).filter_by(version_id=study.version.id, task=task)
+        same = select(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
         if session.scalar(same.where(JobRecord.state.in_(UNFINISHED))) is None:
             session.add(
-                JobRecord(task=task, version_id=study.version.id, state=State.QUEUED, message="Starting")
+                JobRecord(
+                    task=task,
+                    arguments=arguments,
+                    version_id=study.version.id,
+                    state=State.QUEUED,
+                    message="Waiting to start",
+                )
             )
 
 
-def cancel(study: Study, task: str) -> None:
+def cancel(study: Study, task: str, arguments: str = "") -> None:
     """The worker stops at its next report of progress."""
     with study.workspace.write() as session:
-        same = update(JobRecord).filter_by(version_id=study.version.id, task=task)
+        same = update(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
         session.execute(same.where(JobRecord.state.in_(UNFINISHED)).values(state=State.CANCELLED))
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ForeignKey, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration. Knowing it here spares every start the cost of importing Alembic."""
 
 
@@ -91,6 +91,8 @@ class JobRecord(Record):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     task: Mapped[str]
+    arguments: Mapped[str] = mapped_column(server_default="")
+    """JSON, for a task that takes any."""
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"))
     state: Mapped[str]
     progress: Mapped[float] = mapped_column(default=0.0)

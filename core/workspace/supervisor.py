@@ -23,16 +23,16 @@ class Supervisor:
         self._guard = threading.Lock()
         self.process: subprocess.Popen[bytes] | None = None
 
-    def submit(self, study: Study, task: str) -> None:
+    def submit(self, study: Study, task: str, arguments: str = "") -> None:
         self._revive()
-        jobs.enqueue(study, task)
+        jobs.enqueue(study, task, arguments)
 
-    def status(self, study: Study, task: str) -> JobRecord | None:
-        job = jobs.latest(study, task)
+    def status(self, study: Study, task: str, arguments: str = "") -> JobRecord | None:
+        job = jobs.latest(study, task, arguments)
         if job is None or job.state not in jobs.UNFINISHED:
             return job
         self._revive()
-        return jobs.latest(study, task)
+        return jobs.latest(study, task, arguments)
 
     def stop(self) -> None:
         if self.process is not None:

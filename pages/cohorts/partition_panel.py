@@ -13,6 +13,7 @@ from app.presses import Presses
 from app.shell.cohort_bar import move_to
 from core import phrasing
 from core.analysis.partitions import TOO_FEW, Part, Partition, partitions
+from core.analysis.selection import within
 from core.data.columns import Role
 from core.data.schema import Schema
 from core.workspace.study import Study
@@ -59,7 +60,7 @@ def register(dash: Dash) -> None:
         study = shown_study(shown)
         cohort = study.cohort(control["cohort"])
         part = cached(partitions, study, cohort).ranked[control["rank"]].parts[control["part"]]
-        move_to(study, cohort.narrowed([part.condition], suggested=True))
+        move_to(study, within(study, cohort, [part.condition]))
 
 
 def _colours(schema: Schema) -> list[str]:

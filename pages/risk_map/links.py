@@ -4,10 +4,6 @@ from typing import Any
 
 from core.data.conditions import Condition
 
-SLIDER = "threshold-slider"
-"""Its value is a position among the study's stops."""
-THRESHOLD = "threshold-at"
-"""Its children are that stop in words."""
 RULE = "chosen-rule"
 """A store that holds the chosen rule's conditions, or nothing."""
 PICKED = "picked-person"

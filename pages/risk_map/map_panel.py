@@ -8,15 +8,16 @@ from pydantic import ValidationError
 
 from app.cache import cached
 from app.components import Child, card, graph, loading, segments, state
-from app.context import COHORT, SHOWN, Shown, shown_study
+from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
 from app.figures.risk_map import map_drawing
 from app.figures.theme import RISK_GRADIENT, blank_figure
 from app.shell.cohort_bar import move_to
+from app.slider import STOP, Exacts, exact_of
 from core import phrasing
 from core.analysis.risk_map import RiskMap, risk_map
 from core.data.cohort import MAP_NAMES, Projection, Region
 from core.errors import UserError
-from pages.risk_map.links import DRAWER, PICKED, RULE, SLIDER, ChosenRule, rule_conditions
+from pages.risk_map.links import DRAWER, PICKED, RULE, ChosenRule, rule_conditions
 
 GRAPH, DRAWING, PROJECTION, LASSO, KEY, COVER = (
     f"map-{part}" for part in ("graph", "drawing", "projection", "lasso", "key", "cover")
@@ -46,7 +47,7 @@ def register(dash: Dash) -> None:
         ClientsideFunction("riskMap", "draw"),
         Output(GRAPH, "figure"),
         Input(DRAWING, "data"),
-        Input(SLIDER, "value"),
+        Input(STOP, "data"),
         Input(PICKED, "data"),
         Input(DRAWER, "is_open"),
         Input(GRAPH, "selectedData"),
@@ -69,14 +70,15 @@ def register(dash: Dash) -> None:
         Input(COHORT, "data"),
         Input(PROJECTION, "value"),
         Input(RULE, "data"),
+        State(EXACT, "data"),
     )
     def draw(
-        shown: Shown | None, key: str | None, projection: Projection, rule: ChosenRule | None
+        shown: Shown | None, key: str | None, projection: Projection, rule: ChosenRule | None, exacts: Exacts
     ) -> tuple[dict[str, Any], list[Child], Component | None]:
         study = shown_study(shown)
         cohort, conditions = study.cohort(key), rule_conditions(rule)
         try:
-            view = cached(risk_map, study, cohort, projection, conditions)
+            view = cached(risk_map, study, cohort, projection, conditions, exact_of(study, exacts))
         except UserError as error:
             return {"figure": blank_figure()}, [], state("bullseye", "No map", html.P(str(error)))
         nobody = state("funnel", "Nobody matches", html.P("Remove a filter, or undo."))

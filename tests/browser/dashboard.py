@@ -105,13 +105,14 @@ class Dashboard:
             control.click()
         return arrived.value.path()
 
-    def pixel(self, x, y):
+    def pixel(self, x, y, chart=0):
         return self.page.evaluate(
-            f"""([x, y]) => {{
-                const box = {PLOT}.getBoundingClientRect(), {{xaxis, yaxis}} = {PLOT}._fullLayout;
+            """([x, y, chart]) => {
+                const plot = document.querySelectorAll(".js-plotly-plot")[chart];
+                const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
                 return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
-            }}""",
-            [x, y],
+            }""",
+            [x, y, chart],
         )
 
     def lasso(self, corners):

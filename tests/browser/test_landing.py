@@ -125,11 +125,12 @@ def test_slider_lasso_and_rule_show_the_right_numbers(dashboard, demo_address, p
 
 
 def test_every_stop_is_exact(dashboard, demo_address, people):
-    with dashboard.page.expect_response(lambda r: "threshold-stops" in (r.request.post_data or "")) as answer:
+    with dashboard.page.expect_response(lambda r: "threshold-among" in (r.request.post_data or "")) as answer:
         dashboard.open(demo_address)
-    stops = answer.value.json()["response"]["threshold-stops"]["data"]
+    stops = answer.value.json()["response"]['{"name":"stops","type":"threshold-frames"}']["data"]["stops"]
     assert len(stops) > 100
-    for at, _sentence, _workload, tp, fn, fp, tn, *_ in stops:
+    ats = [re.match(r"At (.+?%)", sentence)[1] for sentence, *_ in stops]
+    for at, (_sentence, _workload, tp, fn, fp, tn, *_) in zip(ats, stops, strict=True):
         assert [tp, fp, fn, tn] == [f"{count:,}" for count in cells(people, float(at.replace("%", "e-2")))]
 
     slider = dashboard.page.get_by_role("slider")
@@ -137,7 +138,7 @@ def test_every_stop_is_exact(dashboard, demo_address, people):
     dashboard.expect("#threshold-ppv").to_have_text("not defined")
     slider.press("Home")
     slider.press("ArrowRight")
-    dashboard.expect("[role=slider]").to_have_attribute("aria-valuetext", stops[1][0])
+    dashboard.expect("[role=slider]").to_have_attribute("aria-valuetext", ats[1])
     dashboard.page.get_by_role("button", name="Suggested").click()
     dashboard.expect("#threshold-at").to_have_text(dashboard.page.inner_text("#threshold-reset").split()[-1])
 

@@ -27,10 +27,10 @@ def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard,
 
     with scope.workspace.lock(f"train-{study.version.id}"):  # holds the job at its start
         page.goto(f"{address}/?study=%3Ca+href%3Dx%3Ey%3C%2Fa%3E+%26+co")
-        dashboard.expect("#training-message").to_have_text("Starting")
+        dashboard.expect("#training-message").to_have_text("Waiting to start")
         wait_for(lambda: jobs.latest(study, TRAIN))
         page.get_by_role("button", name="Cancel").click()
-        dashboard.expect("#training-title").to_have_text("Training was cancelled")
+        dashboard.expect("#training-message").to_have_text("Training was cancelled.")
     page.get_by_role("button", name="Train again").click()
     dashboard.ready()
 

@@ -8,7 +8,7 @@ from core.analysis.plane import plane
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks, train
 from core.analysis.selection import census
-from core.analysis.thresholds import ladder, threshold_sweep
+from core.analysis.thresholds import threshold_sweep
 from core.data.cohort import EVERYONE, Cohort
 from core.data.conditions import Condition
 from core.errors import UserError
@@ -34,7 +34,7 @@ def test_filtering_moves_nobody(clinic, patients):
 
 def test_the_map_the_matrix_and_the_person_flag_the_same_people(clinic):
     study = clinic.study("clinic")
-    drawn, stops = risk_map(study, EVERYONE, "pca", ()).people, ladder(study).stops
+    drawn = risk_map(study, EVERYONE, "pca", ()).people
     for counts, unflagged in zip(threshold_sweep(study, EVERYONE).at_stops, drawn.unflagged, strict=True):
         assert (
             len(drawn.ids) - unflagged
@@ -43,7 +43,6 @@ def test_the_map_the_matrix_and_the_person_flag_the_same_people(clinic):
         )
     found = person(study, drawn.positions[700])
     assert (found.id, found.risk) == (drawn.ids[700], drawn.risk[700])
-    assert stops[found.flagged_through] <= found.risk < stops[found.flagged_through + 1]
 
 
 def test_a_large_cohort_is_drawn_as_a_steady_sample_and_counted_whole(clinic, patients, monkeypatch):

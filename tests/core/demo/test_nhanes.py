@@ -19,8 +19,8 @@ def test_the_studies_have_the_surveys_counts_and_calibrated_risks(demo, name, co
     held, found = overview(study), model_performance(study, EVERYONE)
     assert (held.cases, held.labelled, held.people - held.labelled, held.ineligible) == counts
     assert len(study.schema.predictors) == 11
-    assert 0.75 < found.auroc < 0.88  # higher would mean a leak
-    assert found.calibration_slope == pytest.approx(1, abs=0.1)
+    assert 0.75 < found.auroc.value < 0.88  # higher would mean a leak
+    assert found.calibration_slope.value == pytest.approx(1, abs=0.1)
     assert found.mean_risk == pytest.approx(held.cases / held.labelled, rel=0.03)
 
 

@@ -66,7 +66,7 @@ def test_a_job_that_cannot_be_done_says_why(scope):
 
 def test_an_unexpected_failure_keeps_values_out_of_the_log(study, monkeypatch, caplog):
     monkeypatch.setitem(
-        worker.TASKS, TRAIN, lambda study, _: float(study.people.frame["phone"].iloc[0] + "x")
+        worker.TASKS, TRAIN, lambda study, *_: float(study.people.frame["phone"].iloc[0] + "x")
     )
     assert run_one(study).state == State.FAILED
     assert "ValueError" in caplog.text

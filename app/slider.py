@@ -1,0 +1,129 @@
+"""The threshold slider, which pages share, and the words that follow it.
+
+The server words every stop once, as `frames`. Dragging only copies one frame into the page, so it makes no
+request. The slider moves among round stops; a threshold that was worked out or typed is one more frame.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
+from uuid import uuid4
+
+import numpy as np
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+
+from app.components import icon
+from app.context import EXACT
+from core import phrasing
+from core.analysis.thresholds import Ladder, ladder
+from core.workspace.study import Study
+
+SLIDER, LADDER, RESET, FRAMES = (f"threshold-{part}" for part in ("slider", "ladder", "reset", "frames"))
+STOP = "threshold-stop"
+"""The id of a store that follows the drag: the frame's number, and its threshold as a number and in words."""
+SETTLED = "threshold-settled"
+"""The id of a store that holds the threshold once the slider is let go."""
+
+
+class Exact(TypedDict):
+    id: str
+    at: float
+    text: str
+    position: int
+    why: str
+
+
+Exacts = dict[str, Exact] | None
+
+
+def slot(name: str) -> str:
+    """The id of the element that a frame's entry goes into."""
+    return f"threshold-{name}"
+
+
+def layout(study: Study, most_marks: int) -> Component:
+    steps = ladder(study)
+    slider = dcc.Slider(
+        id=SLIDER,
+        min=0,
+        max=len(steps.stops) - 1,
+        step=1,
+        value=steps.suggested,
+        marks=_marks(steps, 1 / most_marks),
+        allow_direct_input=False,
+    )
+    known = {
+        "model": study.model_key,
+        "stops": [{"at": stop, "text": phrasing.threshold(stop)} for stop in steps.stops.tolist()],
+        "suggested": steps.suggested,
+    }
+    stores = dcc.Store(id=LADDER, data=known), dcc.Store(id=STOP), dcc.Store(id=SETTLED)
+    return html.Div(
+        [html.Span(["Flag from", html.Strong(id=slot("at"))]), slider, *stores], className="slider-row"
+    )
+
+
+def reset_button(study: Study) -> Component:
+    steps = ladder(study)
+    return html.Button(
+        [icon("magic"), f"Suggested: {phrasing.threshold(steps.stops[steps.suggested])}"],
+        id=RESET,
+        className="btn btn-quiet",
+        title="Finds at least four cases in five, and flags everyone whose risk is above average.",
+    )
+
+
+def frames_id(name: str) -> dict[str, str]:
+    """Of a store that holds `frames`."""
+    return {"type": FRAMES, "name": name}
+
+
+def frames(at_stops: Iterable[Mapping[str, Any]], exact: float | None) -> dict[str, Any]:
+    """An entry is its slot's text, unless its name starts with one of the painters in assets/slider.js."""
+    every = list(at_stops)
+    return {"slots": list(every[0]), "stops": [list(frame.values()) for frame in every], "exact": exact}
+
+
+def exact_of(study: Study, exacts: Exacts) -> float | None:
+    exact = (exacts or {}).get(study.model_key or "")
+    return float(exact["at"]) if exact else None
+
+
+def move_to_exact(study: Study, exacts: Exacts, at: float, why: str) -> None:
+    """From within any callback."""
+    position = int(np.abs(ladder(study).stops - at).argmin())
+    exact = Exact(id=uuid4().hex, at=at, text=phrasing.threshold(at), position=position, why=why)
+    set_props(EXACT, {"data": {**(exacts or {}), study.model_key: exact}})
+
+
+def register(dash: Dash) -> None:
+    dash.clientside_callback(
+        ClientsideFunction("slider", "settle"),
+        Output(SLIDER, "value"),
+        Output(SETTLED, "data"),
+        Input(SLIDER, "value"),
+        Input(RESET, "n_clicks"),
+        Input(EXACT, "data"),
+        State(LADDER, "data"),
+        State(SETTLED, "data"),
+    )
+    dash.clientside_callback(
+        ClientsideFunction("slider", "drag"),
+        Output(STOP, "data"),
+        Input(SLIDER, "drag_value"),
+        Input(SETTLED, "data"),
+    )
+    dash.clientside_callback(
+        ClientsideFunction("slider", "load"), Input({"type": FRAMES, "name": MATCH}, "data")
+    )
+
+
+def _marks(steps: Ladder, least_gap: float) -> dict[Any, str]:
+    """Stops of 1, 2 and 5 times a power of ten, as far as they have room."""
+    marks: dict[Any, str] = {}
+    last = -np.inf
+    for position, stop in enumerate(steps.stops.tolist()):
+        is_round = f"{stop:.2e}"[:4] in ("0.00", "1.00", "2.00", "5.00")
+        if is_round and position - last >= least_gap * len(steps.stops):
+            marks[position], last = phrasing.threshold(stop), position
+    return marks

@@ -1,0 +1,25 @@
+"""Other tools, each run in an environment of its own, so that none is a dependency of Riskmap."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+HOME = Path(__file__).parents[2] / ".peers"
+PACKAGES = {
+    "classifiers": ("interpret-core", "pandas", "pyarrow", "scikit-learn", "xgboost"),
+    "explainer": ("explainerdashboard==0.5.8", "pyarrow", "xgboost"),
+}
+
+
+def run_peer(script: str, *arguments: object) -> str:
+    """What the script beside this file prints. Its environment is made on first use."""
+    environment = HOME / script
+    python, installed = environment / "bin" / "python", environment / ".installed"
+    if not installed.exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        linux = sys.platform == "linux"
+        packages = ["xgboost-cpu" if linux and name == "xgboost" else name for name in PACKAGES[script]]
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        installed.touch()
+    command = [python, "-P", Path(__file__).with_name(f"{script}.py"), *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout

@@ -1,0 +1,123 @@
+"""Models beside the study's own, measured on the same people."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core import phrasing
+from core.analysis.risks import saved_risks
+from core.analysis.selection import member_rows, members
+from core.analysis.trials import ACTIVE, Order, Trial, predictions
+from core.base import Frozen, Mask
+from core.data.cohort import Cohort
+from core.data.headcount import LEAST_IN_CLASS
+from core.errors import UserError
+from core.evaluation.performance import Performance, Ranking, measure
+from core.models.recipes import DEFAULT, line_up, named
+from core.workspace.study import Study
+
+OWN, RETRAINED = "default", "retrained"
+TOO_FEW = f"Too few to say: measuring needs {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} who are not."
+
+
+class Standing(Frozen):
+    performance: Performance | None = None
+    remark: str = ""
+    """Why there is no performance, or something to know about it."""
+
+    @property
+    def verdict(self) -> str:
+        """How it ranks people, beside the study's model."""
+        gain = self.performance and self.performance.auroc_gain
+        if not gain or not gain.interval:
+            return ""
+        return (
+            "Better" if gain.interval[0] > 0 else "Worse" if gain.interval[1] < 0 else "No clear difference"
+        )
+
+
+def contest(study: Study, trained_on: Cohort) -> Order:
+    return Order(viewer=study.viewer, recipes=line_up(study.schema), cohorts=(trained_on,))
+
+
+def entrants(order: Order) -> list[Trial]:
+    """The study's model first."""
+    return [ACTIVE, *(trial for trial in order.trials if not trial.is_active_model)]
+
+
+def rival(study: Study, cohort: Cohort, model: str) -> Trial:
+    """By name: a model of everyone, or the default model trained on the cohort alone."""
+    if model == RETRAINED:
+        return Trial(recipe=DEFAULT, trained_on=cohort)
+    return Trial(recipe=named(model, line_up(study.schema)))
+
+
+def title(study: Study, trial: Trial) -> str:
+    if trial.is_active_model:
+        return "The study’s model"
+    retrained = ", retrained" if trial.recipe == DEFAULT else ""
+    return trial.recipe.title(study.schema) + retrained
+
+
+def covers(study: Study, trained_on: Cohort, cohort: Cohort) -> bool:
+    """Whether models trained on the one have a prediction for everyone in the other."""
+    return not np.any(members(study, cohort) & ~members(study, trained_on))
+
+
+def measured_rows(study: Study, cohort: Cohort, trial: Trial) -> Mask:
+    """The labelled rows of those in the cohort whom the trial took in, or an error if they are too few."""
+    rows = study.rows
+    known = member_rows(study, cohort) & member_rows(study, trial.trained_on) & rows.trainable
+    if min(np.sum(known & rows.case), np.sum(known & ~rows.case)) < LEAST_IN_CLASS:
+        raise UserError(TOO_FEW)
+    return np.asarray(known)
+
+
+def standing(study: Study, cohort: Cohort, trial: Trial) -> Standing:
+    rows = study.rows
+    try:
+        risk, known = predictions(study, trial).risk, measured_rows(study, cohort, trial)
+    except UserError as error:
+        return Standing(remark=str(error))
+    case = rows.case[known]
+    beside = None if trial.is_active_model else Ranking.of(case, saved_risks(study, rows)[known])
+    return Standing(
+        performance=measure(case, risk[known], rows.person[known], beside),
+        remark=_about_column(study, trial, known),
+    )
+
+
+def ranked(trials: Sequence[Trial], found: Mapping[Trial, Standing]) -> list[Trial]:
+    """The study's model, and then the others from the best at ranking people."""
+
+    def order(trial: Trial) -> tuple[bool, float]:
+        performance = found[trial].performance if trial in found else None
+        return not trial.is_active_model, -performance.auroc.value if performance else 0
+
+    return sorted(trials, key=order)
+
+
+def summary(study: Study, found: Mapping[Trial, Standing]) -> str:
+    if (own := found[ACTIVE].performance) is None:
+        return TOO_FEW
+    text = f"The study’s model ranks a case above a non-case {100 * own.auroc.value:.0f} times in 100."
+    others = [trial for trial in ranked(list(found), found) if found[trial].verdict]
+    if better := [trial for trial in others if found[trial].verdict == "Better"]:
+        return f"{text} “{title(study, better[0])}” does better here."
+    if simple := [trial for trial in others if found[trial].verdict != "Worse" and trial.recipe.white_box]:
+        return f"{text} None is clearly better; a white box, “{title(study, simple[0])}”, comes close."
+    return f"{text} None is clearly better." if others else text
+
+
+def _about_column(study: Study, trial: Trial, known: Mask) -> str:
+    """Turning a score into a risk hides its blanks and its own calibration, which an audit needs."""
+    if trial.recipe.column is None:
+        return ""
+    cells, case = study.rows.frame[trial.recipe.column][known], study.rows.case[known]
+    remarks = [f"Missing for {phrasing.percent(cells.isna().mean())}."] if cells.hasnans else []
+    if trial.recipe.learner == "score" and cells.count():
+        values = cells / 100 if study.schema.column(trial.recipe.column).unit == "%" else cells
+        if values.min() >= 0 and values.max() <= 1 and values.nunique() > 2:
+            claimed, seen = (phrasing.percent(v.mean()) for v in (values, case[cells.notna().to_numpy()]))
+            remarks.append(f"Read as a risk, it averages {claimed} where {seen} are cases.")
+    return " ".join(remarks)

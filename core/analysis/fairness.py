@@ -1,0 +1,135 @@
+"""A threshold's effects and the model's calibration, for each group of people."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from core import phrasing
+from core.analysis.risks import risks
+from core.analysis.selection import members
+from core.base import Floats, Frozen, Ints
+from core.data.cohort import Cohort
+from core.data.columns import Column, Kind, Role
+from core.data.schema import Schema
+from core.errors import UserError, listing
+from core.evaluation.confusion import Confusion, sweep
+from core.evaluation.rates import Rate
+from core.models.recipes import age_column
+from core.workspace.study import Study
+
+LEAST_TO_SAY = 20
+"""The smallest denominator of a rate that is shown."""
+LEAST_CASES = 10
+"""Seen or expected, for calibration to be judged."""
+GROUPS_AT_ONCE = 25
+AGE_BANDS = (18, 40, 50, 60, 70)
+FEW_VALUES = 10
+ALPHA = 0.05
+TOO_FEW = "too few to say"
+
+
+class Group(Frozen):
+    label: str
+    at_stops: tuple[Confusion, ...]
+    expected: float | None
+    """The mean risk of its labelled people."""
+
+    @property
+    def observed(self) -> Rate:
+        counts = self.at_stops[0]
+        return Rate(count=counts.tp + counts.fn, total=counts.labelled)
+
+    @property
+    def calibration(self) -> str:
+        seen, bounds = self.observed, self.observed.interval
+        if self.expected is None or bounds is None or seen.total < LEAST_TO_SAY:
+            return TOO_FEW
+        if max(seen.count, self.expected * seen.total) < LEAST_CASES:
+            return TOO_FEW
+        if bounds[0] <= self.expected <= bounds[1]:
+            return "as expected"
+        return "risks too low" if self.expected < bounds[0] else "risks too high"
+
+
+class Groups(Frozen):
+    groups: tuple[Group, ...]
+    total: int
+    """How many there are, on all pages."""
+
+    def sentence(self, stop: int) -> str:
+        """Whether sensitivity differs by more than chance, by Pearson's test."""
+        rates = {group.label: group.at_stops[stop].rates["sensitivity"] for group in self.groups}
+        shares = {label: r.count / r.total for label, r in rates.items() if r.total >= LEAST_TO_SAY}
+        if len(shares) < 2:
+            return f"Comparing needs two groups with {LEAST_TO_SAY} known cases each."
+        overall = sum(rates[g].count for g in shares) / sum(rates[g].total for g in shares)
+        spread = sum(rates[g].total * (share - overall) ** 2 for g, share in shares.items())
+        if overall in (0, 1) or chdtrc(len(shares) - 1, spread / (overall * (1 - overall))) >= ALPHA:
+            return "The share of cases found differs between these groups by no more than chance."
+        worst, best = (pick(shares, key=shares.__getitem__) for pick in (min, max))
+        return (
+            f"Cases are not found equally: from {phrasing.percent(shares[worst])} ({worst}) "
+            f"to {phrasing.percent(shares[best])} ({best})."
+        )
+
+
+def worded(rate: Rate) -> tuple[str, str]:
+    """A group's rate and its interval."""
+    if 0 < rate.total < LEAST_TO_SAY:
+        return TOO_FEW, ""
+    return phrasing.percent(rate.value), phrasing.percent_range(rate.interval)
+
+
+def groupings(schema: Schema) -> list[Column]:
+    """The study's groups, age and practice, and then its other predictors."""
+    marked, age = [c for c in schema.columns if c.group or c.role is Role.GROUP], age_column(schema)
+    offered = dict.fromkeys([*marked, *([age] if age else []), *schema.having(Role.PRACTICE, Role.PREDICTOR)])
+    return [column for column in offered if column.kind in (Kind.NUMBER, Kind.CATEGORY)]
+
+
+def by_group(
+    study: Study, cohort: Cohort, name: str, thresholds: tuple[float, ...], page: int | None
+) -> Groups:
+    """One page of the groups that have anybody in the cohort or, with no page, all of them."""
+    people, risk, column = study.people, risks(study), study.schema.column(name)
+    if column not in (offered := groupings(study.schema)):
+        raise UserError(
+            f"People cannot be grouped by '{name}'. Choose from {listing(c.name for c in offered)}."
+        )
+    labels, group = _grouped(column, people.frame[column.name], column == age_column(study.schema))
+    group = np.where(members(study, cohort), group, -1)
+    present = np.flatnonzero(np.bincount(group + 1)[1:])
+    found = []
+    for k in present if page is None else present[page * GROUPS_AT_ONCE :][:GROUPS_AT_ONCE]:
+        rows = np.flatnonzero(group == k)
+        known = risk[rows[people.labelled[rows]]]
+        counts = sweep(people, risk, rows, np.array(thresholds))
+        found.append(
+            Group(label=labels[k], at_stops=tuple(counts), expected=known.mean() if len(known) else None)
+        )
+    return Groups(groups=tuple(found), total=len(present))
+
+
+def _grouped(column: Column, cells: pd.Series, is_age: bool) -> tuple[list[str], Ints]:
+    """The labels, and each person's group. The last is for those with no value."""
+    if column.kind is Kind.CATEGORY:
+        labels, group = list(column.levels), cells.cat.codes.to_numpy()
+    else:
+        values = cells.to_numpy()
+        labels, starts = _bands(column, values[~np.isnan(values)], is_age)
+        group = np.searchsorted(starts, values, side="right")
+    return [*labels, "Not recorded"], np.where(cells.isna(), len(labels), group).astype(np.intp)
+
+
+def _bands(column: Column, known: Floats, is_age: bool) -> tuple[list[str], Floats]:
+    """The labels, and where each band but the first starts: at fixed ages, at each value, or at quartiles."""
+    if len(distinct := pd.unique(known)) <= FEW_VALUES:
+        distinct = np.sort(distinct)
+        return [column.show(value) for value in distinct.tolist()], distinct[1:]
+    starts = np.array(AGE_BANDS, dtype=float)
+    if not (is_age and starts[0] < np.median(known) < 110):  # in days, months or standard deviations
+        starts = np.unique([float(f"{value:.4g}") for value in np.quantile(known, [0.25, 0.5, 0.75])])
+    between = (f"{phrasing.number(a)} to under {column.show(b)}" for a, b in pairwise(starts.tolist()))
+    return [f"Under {column.show(starts[0])}", *between, f"{column.show(starts[-1])} and over"], starts

@@ -1,0 +1,162 @@
+"""Models that are trained only to be compared. What is kept is their out-of-fold predictions, as a cache."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+
+from core.analysis.risks import active_model, saved_risks
+from core.analysis.selection import member_rows
+from core.base import Floats, Frozen, Ints, Progress
+from core.data.cohort import EVERYONE, Cohort
+from core.errors import UserError
+from core.models.findings import Findings
+from core.models.recipes import DEFAULT, Recipe
+from core.workspace.folder import PRIVATE_FOLDER
+from core.workspace.study import Study
+from core.workspace.viewer import Viewer
+
+TRY = "try"
+FOLDER = "trials"
+# For each study. Past either, the oldest trials are removed.
+MOST_KEPT = 500
+MOST_BYTES = 2**31
+_FINDINGS = b"findings"
+
+
+class Trial(Frozen):
+    recipe: Recipe
+    trained_on: Cohort = EVERYONE
+
+    @property
+    def is_active_model(self) -> bool:
+        """The study's own model is never trained twice, so that a person has one risk."""
+        return self.recipe == DEFAULT and self.trained_on == EVERYONE
+
+
+ACTIVE = Trial(recipe=DEFAULT)
+
+
+class Order(Frozen):
+    """Every recipe on every cohort, among the people whom the viewer may see."""
+
+    viewer: Viewer
+    recipes: tuple[Recipe, ...]
+    cohorts: tuple[Cohort, ...]
+
+    @property
+    def trials(self) -> Iterator[Trial]:
+        return (Trial(recipe=r, trained_on=cohort) for cohort in self.cohorts for r in self.recipes)
+
+    @classmethod
+    def of(cls, study: Study, trial: Trial) -> "Order":
+        return cls(viewer=study.viewer, recipes=(trial.recipe,), cohorts=(trial.trained_on,))
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """For each of `study.rows`; NaN outside the cohort that was trained on."""
+
+    risk: Floats
+    raw: Floats
+    """Before recalibration."""
+    decided: Ints
+    """The class that the model itself gives."""
+
+
+def is_done(study: Study, trial: Trial) -> bool:
+    return trial.is_active_model or _path(study, trial).exists()
+
+
+def work(study: Study, arguments: str, progress: Progress) -> None:
+    order = Order.model_validate_json(arguments)
+    run(replace(study, viewer=order.viewer), order, progress)
+
+
+def run(study: Study, order: Order, progress: Progress) -> None:
+    """Train whatever has not been trained. Each result is kept as soon as it is there."""
+    trials = list(order.trials)
+    for number, trial in enumerate(trials):
+        if is_done(study, trial):
+            continue
+        title = f"{trial.recipe.title(study.schema)} ({number + 1} of {len(trials)})"
+
+        def report(share: float, message: str, number: int = number, title: str = title) -> None:
+            progress((number + share) / len(trials), f"{title}: {message.lower()}")
+
+        _keep(study, trial, *_train(study, trial, report))
+
+
+def findings(study: Study, trial: Trial) -> Findings:
+    if trial.is_active_model:
+        from core.models.reliance import reliance
+
+        relied = reliance(
+            active_model(study), study.whole.rows.take(study.whole.rows.trainable), study.schema.predictors
+        )
+        return Findings(reliance=relied, sampled_rows=study.model and study.model.rows_limit)
+    return Findings.model_validate_json(_open(study, trial).schema_arrow.metadata[_FINDINGS])
+
+
+def predictions(study: Study, trial: Trial) -> Predictions:
+    """Raises whatever stopped the trial."""
+    if trial.is_active_model:
+        risk = saved_risks(study, study.rows)
+        return Predictions(risk, risk, (risk > 0.5).astype(np.int8))
+    if problem := findings(study, trial).problem:
+        raise UserError(problem)
+    stored = _open(study, trial).read(use_threads=False)
+    risk, raw, decided = (stored[name].to_numpy() for name in ("risk", "raw", "decided"))
+    return Predictions(risk.astype(float), raw.astype(float), decided)
+
+
+def _train(study: Study, trial: Trial, progress: Progress) -> tuple[Findings, pa.Table]:
+    from core.models.crossing import cross_fit
+
+    rows, chosen = study.rows, member_rows(study, trial.trained_on)
+    try:
+        found, answers = cross_fit(trial.recipe, rows.take(chosen), progress)
+    except UserError as error:
+        return Findings(problem=str(error)), pa.table({"risk": pa.nulls(0)})
+    spread = np.full((3, len(rows)), np.nan, dtype=np.float32)
+    spread[:, chosen] = answers
+    decided = np.nan_to_num(spread[2], nan=-1).astype(np.int8)
+    return found, pa.table({"risk": spread[0], "raw": spread[1], "decided": decided})
+
+
+def _keep(study: Study, trial: Trial, found: Findings, table: pa.Table) -> None:
+    path = _path(study, trial)
+    with study.workspace.draft() as folder:
+        table = table.replace_schema_metadata({_FINDINGS: found.model_dump_json()})
+        pa.parquet.write_table(table, folder / path.name, use_dictionary=["decided"])
+        with study.workspace.write():
+            if not study.exists:
+                raise UserError(f"'{study.record.name}' was deleted while its models were being trained.")
+            path.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
+            study.workspace.publish(folder / path.name, path)
+            _forget_oldest(path.parent)
+
+
+def _forget_oldest(folder: Path) -> None:
+    newest_first, size = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime), 0
+    for count, entry in enumerate(newest_first, 1):
+        size += entry.stat().st_size
+        if count > MOST_KEPT or size > MOST_BYTES:
+            with suppress(OSError):  # on Windows, while it is being read
+                Path(entry).unlink()
+
+
+def _open(study: Study, trial: Trial) -> pa.parquet.ParquetFile:
+    try:
+        return pa.parquet.ParquetFile(_path(study, trial))
+    except FileNotFoundError:
+        raise UserError(f"{trial.recipe.title(study.schema)} has not been trained on these people.") from None
+
+
+def _path(study: Study, trial: Trial) -> Path:
+    return study.path(FOLDER) / f"{study.key(trial)}.parquet"

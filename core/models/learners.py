@@ -1,0 +1,148 @@
+"""The models that can be compared. Each is fitted to a `Sample`, and gives class probabilities."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from math import isqrt
+
+import numpy as np
+from scipy.special import expit, log_expit, softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.neighbors import KNeighborsClassifier
+
+from core.base import Floats, Ints, Mask
+from core.data.cohort import Projection
+from core.data.columns import Column
+from core.errors import UserError
+from core.models.blend import Blend
+from core.models.boosted import fit_boosted
+from core.models.calibration import INNER_FOLDS, holds_out, inner_splits
+from core.models.encoding import Binner, Standardiser
+from core.models.recipes import LearnerName
+from core.models.tree import PrunedTree
+from core.projections.linear import LinearMap
+
+Predict = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Training rows. Every class from 0 up to the highest is present."""
+
+    columns: tuple[Column, ...]
+    X: Floats
+    y: Ints
+    case: Mask
+    person: Ints
+    class_weights: Floats
+
+    @property
+    def weights(self) -> Floats:
+        """For each row, averaging one."""
+        return np.asarray(self.class_weights[self.y] / self.class_weights[self.y].mean())
+
+    def take(self, rows: Mask | Ints) -> "Sample":
+        return replace(self, X=self.X[rows], y=self.y[rows], case=self.case[rows], person=self.person[rows])
+
+
+def _logistic(sample: Sample) -> Predict:
+    encode = Standardiser.fit(sample.X, sample.columns)
+    fit = LogisticRegression(max_iter=1_000).fit(encode(sample.X), sample.y, sample.weights)
+    return lambda X: fit.predict_proba(encode(X))
+
+
+def _one_column(sample: Sample) -> Predict:
+    """Logistic regression on the value or, if that fits better, its logarithm. Either keeps its order."""
+    if not (sample.X > 0).any() or (sample.X <= 0).any():
+        return _logistic(sample)
+    logged = _logistic(replace(sample, X=np.log(sample.X)))
+    least = np.nanmin(sample.X) / 2
+    choices: list[Predict] = [_logistic(sample), lambda X: logged(np.log(X.clip(least)))]
+    return min(choices, key=lambda predict: log_loss(sample.y, predict(sample.X)))
+
+
+def _bayes(sample: Sample) -> Predict:
+    bins = Binner.fit(sample.X, sample.columns)
+    fit = CategoricalNB(min_categories=bins.sizes).fit(bins(sample.X), sample.y)
+    return _reweighted(sample, lambda X: fit.predict_proba(bins(X)))
+
+
+def _neighbours(sample: Sample) -> Predict:
+    encode, k = Standardiser.fit(sample.X, sample.columns), isqrt(len(sample.y))
+    fit = KNeighborsClassifier(k, algorithm="brute").fit(encode(sample.X), sample.y)
+    average = np.bincount(sample.y) / len(sample.y)
+    # One average neighbour more, so that no class is ever impossible.
+    return _reweighted(sample, lambda X: (k * fit.predict_proba(encode(X)) + average) / (k + 1))
+
+
+def _tree(sample: Sample) -> Predict:
+    return PrunedTree(sample.columns).fit(sample.X, sample.y, sample.case, sample.person, sample.weights)
+
+
+def _default(sample: Sample) -> Predict:
+    def log_odds(y: Mask) -> Predict:
+        return Blend(sample.columns).fit(sample.X, y, sample.person).decision_function
+
+    return _reweighted(sample, _each_against_the_rest(sample, log_odds))
+
+
+def _boosted(sample: Sample) -> Predict:
+    def log_odds(y: Mask) -> Predict:
+        X, weights, held = sample.X, sample.weights, next(inner_splits(y, sample.person))
+        fit = partial(fit_boosted, columns=sample.columns, cases=int(min(y.sum(), (~y).sum())))
+        trees = fit(X[~held], y[~held], weights=weights[~held], stop=(X[held], y[held], weights[held]))
+        return (trees if holds_out(y) else fit(X, y, weights=weights, stop=trees.rounds)).log_odds
+
+    return _each_against_the_rest(sample, log_odds)
+
+
+def _map(projection: Projection, sample: Sample) -> Predict:
+    def log_odds(y: Mask) -> Predict:
+        try:
+            return LinearMap(sample.columns, projection).fit(sample.X, y).decision_function
+        except UserError:
+            raise UserError("A map needs at least two predictors that vary.") from None
+
+    return _reweighted(sample, _each_against_the_rest(sample, log_odds))
+
+
+def _each_against_the_rest(sample: Sample, fit: Callable[[Mask], Predict]) -> Predict:
+    """Any number of classes from a learner of two. A class too small to fold keeps its share of the rows."""
+
+    def one(y: Mask) -> Predict:
+        ever = np.bincount(sample.person, y)[np.unique(sample.person)] > 0
+        if min(ever.sum(), len(np.unique(sample.person[~y]))) >= INNER_FOLDS:
+            return fit(y)
+        return lambda X: np.full(len(X), np.log(y.sum() / (~y).sum()))
+
+    if sample.y.max() == 1:
+        second = one(sample.y == 1)
+        return lambda X: expit(second(X)[:, None] * [-1, 1])
+    models = [one(sample.y == k) for k in range(sample.y.max() + 1)]
+    return lambda X: softmax(np.column_stack([log_expit(model(X)) for model in models]), axis=1)
+
+
+def _reweighted(sample: Sample, predict: Predict) -> Predict:
+    """For a learner that takes no weights: by Bayes' rule, weighting a class multiplies its probability."""
+
+    def weighted(X: Floats) -> Floats:
+        shares = predict(X) * sample.class_weights
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+    return weighted
+
+
+FIT: dict[LearnerName, Callable[[Sample], Predict]] = {
+    "default": _default,
+    "logistic": _logistic,
+    "lda": partial(_map, "lda"),
+    "pca": partial(_map, "pca"),
+    "bayes": _bayes,
+    "knn": _neighbours,
+    "tree": _tree,
+    "boosted": _boosted,
+    "age": _one_column,
+    "score": _one_column,
+}

@@ -1,0 +1,43 @@
+"""The threshold workbench: one slider, what it costs, and ways to choose where it stands."""
+
+from dash import Dash, html
+from dash.development.base_component import Component
+
+from app import confusion, slider
+from app.cache import cached
+from app.components import aria
+from app.page import Page
+from core.analysis.validation import model_performance
+from core.data.cohort import EVERYONE
+from core.workspace.study import Study
+from pages.threshold import choosing, counts, groups, people, rival
+
+
+def layout(study: Study) -> Component:
+    caution = cached(model_performance, study, EVERYONE).caution
+    head = [
+        html.Div([confusion.sentence(), html.P(id=slider.slot("why"), className="hint")]),
+        slider.layout(study, most_marks=14),
+        slider.reset_button(study),
+    ]
+    return html.Div(
+        [
+            html.P(caution, className="alert alert-warning", hidden=not caution),
+            html.Section(head, className="panel control", **aria(label="Threshold")),
+            html.Div([counts.matrix_card(), counts.thousand_card(), choosing.layout()], className="thirds"),
+            counts.charts_layout(),
+            html.Div([rival.layout(study), groups.layout(study)], className="comparisons"),
+            people.layout(),
+        ],
+        className="stack workbench",
+    )
+
+
+def register(dash: Dash) -> None:
+    for part in (choosing, counts, groups, people, rival):
+        part.register(dash)
+
+
+PAGE = Page(
+    path="/threshold", title="Threshold", group="Decide", icon="sliders", layout=layout, register=register
+)
