@@ -140,6 +140,10 @@ def main() -> None:
                 folder / "people.csv", index=False
             )
             columns[f"{rows:,}"] = commands(folder) | browser(folder) | map_responses(folder)
+    print_columns(columns)
+
+
+def print_columns(columns: dict[str, dict[str, str]]) -> None:
     print("| Rows |", " | ".join(columns), "|\n|---|" + "---|" * len(columns))
     for label, figures in pd.DataFrame(columns).iterrows():
         print(f"| {label} |", " | ".join(figures), "|")

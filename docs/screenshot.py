@@ -1,4 +1,4 @@
-"""Takes the README's picture from the running demo: python -m docs.screenshot"""
+"""Takes the manual's pictures from the running demo: python -m docs.screenshot"""
 
 import tempfile
 from pathlib import Path
@@ -7,6 +7,7 @@ from tests.browser.dashboard import Dashboard, chromium
 from tests.support import RISKMAP, serving
 
 SETTLE_MS = 2_000
+TRAINING_MS = 300_000
 
 
 def main() -> None:
@@ -16,10 +17,22 @@ def main() -> None:
         chromium() as browser,
     ):
         dashboard = Dashboard(browser, device_scale_factor=1.5)
-        dashboard.page.set_viewport_size({"width": 1440, "height": 1010})
+        page = dashboard.page
+
+        def take(name: str, height: int) -> None:
+            page.set_viewport_size({"width": 1440, "height": height})
+            page.wait_for_timeout(SETTLE_MS)
+            page.screenshot(path=Path(__file__).with_name(f"{name}.png"))
+
         dashboard.open(address)
-        dashboard.page.wait_for_timeout(SETTLE_MS)
-        dashboard.page.screenshot(path=Path(__file__).with_name("risk-map.png"))
+        take("risk-map", 1010)
+        page.goto(f"{address}/threshold?study=network")
+        dashboard.expect("#threshold-tp").not_to_be_empty()
+        dashboard.press("Set the threshold")
+        take("threshold", 1150)
+        page.get_by_role("link", name="Models").click()
+        page.locator(".variants .estimate").first.wait_for(timeout=TRAINING_MS)
+        take("models", 1150)
         dashboard.close()
 
 
