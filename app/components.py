@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from app.figures.theme import BRAND, Figure, blank_figure
 from core.errors import UserError
+from core.workspace.study import Study
 
 Child = Component | str
 
@@ -58,6 +59,11 @@ def number_box(box_id: Any, value: float | None, **more: Any) -> Component:
     """The browser reads the number, in the user's own way of writing one. Anything else arrives as None."""
     box: Component = dbc.Input(id=box_id, type="number", step="any", value=value, class_name="number", **more)
     return box
+
+
+def remembered(study: Study) -> dict[str, Any]:
+    """Makes a control keep its value for the browser's tab, apart for each version of each study."""
+    return {"persistence": f"{study.record.id}-{study.version.number}", "persistence_type": "session"}
 
 
 def button(text: str, button_id: Any, *, sign: str = "", look: str = "quiet", **more: Any) -> Component:

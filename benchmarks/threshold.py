@@ -48,7 +48,10 @@ def drag(board: Dashboard) -> float:
 
 
 def measure(rows: int, folder: Path) -> dict[str, str]:
-    table = table_of(people(rows, seed=7).drop(columns=["true_diabetes", "true_aki", "aki", "liver_fat"]), outcome="diabetes")
+    table = table_of(
+        people(rows, seed=7).drop(columns=["true_diabetes", "true_aki", "aki", "liver_fat"]),
+        outcome="diabetes",
+    )
     train(Scope(Workspace(folder / "w", create=True)).add_version("s", table, source="simulated"), unwatched)
     predictors = table.frame[[column.name for column in table.schema.predictors]]
     predictors.assign(outcome=table.case).to_parquet(folder / "table.parquet")
@@ -79,7 +82,7 @@ def measure(rows: int, folder: Path) -> dict[str, str]:
             "Open the Threshold page, first after a start": shown(opened),
             "Data that it loads": f"{loaded / 1e6:.2f} MB",
             "Move the slider, until the page is painted": shown(move),
-            "explainerdashboard, recomputing alone": f"{shown(peer['seconds'])}, {peer['bytes'] / 1e6:.1f} MB",
+            "explainerdashboard's recomputing": f"{shown(peer['seconds'])}, {peer['bytes'] / 1e6:.1f} MB",
             "Ratio": f"{peer['seconds'] / move:.0f}×",
             "Set a capacity": shown(seconds(set_capacity)),
             "Open Models, until 8 models and 4 variants are trained": shown(seconds(compare_models)),

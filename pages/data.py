@@ -73,7 +73,7 @@ def _model(study: Study, held: Overview) -> list[Child]:
     return [
         html.P(
             f"Given a case and a non-case, the model gives the case the higher risk "
-            f"{found.auroc.value * 100:.0f} times in 100. "
+            f"{found.wins}. "
             f"Everyone is scored by a part of the model that never saw them.{sampled}",
             className="prose",
         ),

@@ -165,10 +165,17 @@ def variants(
             p = found.performance
             rates = {"sensitivity": found.sensitivity.value, "specificity": found.specificity.value}
             listed[-1] |= (
-                rates | found.model_dump(include={"f_measure", "raw_mean_risk"}) | performance_json(p)
+                rates
+                | {"f_measure": found.f_measure.value, "raw_mean_risk": found.raw_mean_risk}
+                | performance_json(p)
             )
-            risks = f"{phrasing.percent(found.raw_mean_risk)} to {phrasing.percent(p.mean_risk)}"
-            scores = (f"{found.f_measure:.2f}", estimate_text(p.auroc, 3), f"{p.average_precision.value:.2f}")
+            risks = f"{phrasing.percent(found.raw_mean_risk)}, {phrasing.percent(p.mean_risk)}"
+            scores = (
+                f"{found.f_measure.value:.2f}",
+                estimate_text(p.auroc, 3),
+                f"{p.average_precision.value:.2f}",
+                estimate_text(p.calibration_slope, 2),
+            )
             rows.append(
                 (title, VARIANT_TITLES[variant], *map(phrasing.percent, rates.values()), *scores, risks)
             )
@@ -181,8 +188,9 @@ def variants(
         "Specificity",
         "F",
         "AUROC",
-        "Precision",
-        "Mean risk, recalibrated",
+        "Average precision",
+        "Slope",
+        "Mean risk: as trained, recalibrated",
     )
     report(
         {"settings": settings.model_dump(), "variants": listed}, as_json, dict.fromkeys(lines), header, rows

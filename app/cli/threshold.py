@@ -85,6 +85,8 @@ def threshold(
     if against is not None:
         beside = _beside(study, cohort, counts.threshold, against)
         result["against"] = _json(beside.other) | beside.model_dump(include={"enter", "leave"})
+        if beside.level is not None:  # a model has two, and a score's are not risks
+            result["against"] |= {"threshold": None, "net_benefit": None}
         lines.append(beside.sentence)
     if by is not None:
         from core.analysis.fairness import by_group

@@ -7,7 +7,7 @@ import numpy as np
 from core import phrasing
 from core.analysis.risks import saved_risks
 from core.analysis.selection import member_rows, members
-from core.analysis.trials import ACTIVE, Order, Trial, predictions
+from core.analysis.trials import ACTIVE, Order, Trial, findings, predictions
 from core.base import Frozen, Mask
 from core.data.cohort import Cohort
 from core.data.headcount import LEAST_IN_CLASS
@@ -68,7 +68,8 @@ def measured_rows(study: Study, cohort: Cohort, trial: Trial) -> Mask:
     """The labelled rows of those in the cohort whom the trial took in, or an error if they are too few."""
     rows = study.rows
     known = member_rows(study, cohort) & member_rows(study, trial.trained_on) & rows.trainable
-    if min(np.sum(known & rows.case), np.sum(known & ~rows.case)) < LEAST_IN_CLASS:
+    people = (np.count_nonzero(np.bincount(rows.person[known & side])) for side in (rows.case, ~rows.case))
+    if min(people) < LEAST_IN_CLASS:
         raise UserError(TOO_FEW)
     return np.asarray(known)
 
@@ -76,13 +77,13 @@ def measured_rows(study: Study, cohort: Cohort, trial: Trial) -> Mask:
 def standing(study: Study, cohort: Cohort, trial: Trial) -> Standing:
     rows = study.rows
     try:
-        risk, known = predictions(study, trial).risk, measured_rows(study, cohort, trial)
+        found, known = predictions(study, trial), measured_rows(study, cohort, trial)
     except UserError as error:
         return Standing(remark=str(error))
     case = rows.case[known]
     beside = None if trial.is_active_model else Ranking.of(case, saved_risks(study, rows)[known])
     return Standing(
-        performance=measure(case, risk[known], rows.person[known], beside),
+        performance=measure(case, found.risk[known], rows.person[known], beside, found.order[known]),
         remark=_about_column(study, trial, known),
     )
 
@@ -100,21 +101,25 @@ def ranked(trials: Sequence[Trial], found: Mapping[Trial, Standing]) -> list[Tri
 def summary(study: Study, found: Mapping[Trial, Standing]) -> str:
     if (own := found[ACTIVE].performance) is None:
         return TOO_FEW
-    text = f"The study’s model ranks a case above a non-case {100 * own.auroc.value:.0f} times in 100."
+    text = own.caution or f"The study’s model ranks a case above a non-case {own.wins}."
     others = [trial for trial in ranked(list(found), found) if found[trial].verdict]
     if better := [trial for trial in others if found[trial].verdict == "Better"]:
         return f"{text} “{title(study, better[0])}” does better here."
     if simple := [trial for trial in others if found[trial].verdict != "Worse" and trial.recipe.white_box]:
-        return f"{text} None is clearly better; a white box, “{title(study, simple[0])}”, comes close."
+        return (
+            f"{text} None is clearly better; a white box, “{title(study, simple[0])}”, is not clearly worse."
+        )
     return f"{text} None is clearly better." if others else text
 
 
 def _about_column(study: Study, trial: Trial, known: Mask) -> str:
-    """Turning a score into a risk hides its blanks and its own calibration, which an audit needs."""
+    """Turning a score into a risk hides its blanks, its direction and its own calibration."""
     if trial.recipe.column is None:
         return ""
     cells, case = study.rows.frame[trial.recipe.column][known], study.rows.case[known]
     remarks = [f"Missing for {phrasing.percent(cells.isna().mean())}."] if cells.hasnans else []
+    if findings(study, trial).lower_is_riskier:
+        remarks.append("Lower values are riskier here.")
     if trial.recipe.learner == "score" and cells.count():
         values = cells / 100 if study.schema.column(trial.recipe.column).unit == "%" else cells
         if values.min() >= 0 and values.max() <= 1 and values.nunique() > 2:

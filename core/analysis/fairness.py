@@ -59,20 +59,35 @@ class Groups(Frozen):
     """How many there are, on all pages."""
 
     def sentence(self, stop: int) -> str:
-        """Whether sensitivity differs by more than chance, by Pearson's test."""
+        """Whether sensitivity differs by more than chance."""
         rates = {group.label: group.at_stops[stop].rates["sensitivity"] for group in self.groups}
         shares = {label: r.count / r.total for label, r in rates.items() if r.total >= LEAST_TO_SAY}
         if len(shares) < 2:
             return f"Comparing needs two groups with {LEAST_TO_SAY} known cases each."
-        overall = sum(rates[g].count for g in shares) / sum(rates[g].total for g in shares)
-        spread = sum(rates[g].total * (share - overall) ** 2 for g, share in shares.items())
-        if overall in (0, 1) or chdtrc(len(shares) - 1, spread / (overall * (1 - overall))) >= ALPHA:
-            return "The share of cases found differs between these groups by no more than chance."
+        small = len(rates) - len(shares)
+        unjudged = (
+            f" {phrasing.counted(small, 'group has', 'groups have')} too few cases to judge." if small else ""
+        )
+        if not _differ([rates[label] for label in shares]):
+            return f"There is no clear difference in the share of cases found.{unjudged}"
         worst, best = (pick(shares, key=shares.__getitem__) for pick in (min, max))
         return (
             f"Cases are not found equally: from {phrasing.percent(shares[worst])} ({worst}) "
-            f"to {phrasing.percent(shares[best])} ({best})."
+            f"to {phrasing.percent(shares[best])} ({best}).{unjudged}"
         )
+
+
+def _differ(rates: list[Rate]) -> bool:
+    """Pearson's test, with Yates's correction for a group that expects under five found or missed."""
+    overall = sum(rate.count for rate in rates) / sum(rate.total for rate in rates)
+    if overall in (0, 1):
+        return False
+    statistic = 0.0
+    for rate in rates:
+        sparse = rate.total * min(overall, 1 - overall) < 5
+        gap = max(0, abs(rate.count - rate.total * overall) - 0.5 * sparse)
+        statistic += gap**2 / (rate.total * overall * (1 - overall))
+    return bool(chdtrc(len(rates) - 1, statistic) < ALPHA)
 
 
 def worded(rate: Rate) -> tuple[str, str]:

@@ -20,7 +20,7 @@ Among = Literal["everyone", "cases", "others", "callable"]
 
 
 class Flagging(Frozen):
-    """A threshold on a model's risks. It holds no ids, so it can stand in an address."""
+    """A threshold on what a model ranks by. It holds no ids, so it can stand in an address."""
 
     at: float
     model: str = OWN
@@ -45,10 +45,10 @@ class Listing(Frozen):
     entries: tuple[Entry, ...]
 
 
-def risks_under(study: Study, cohort: Cohort, model: str) -> Floats:
-    """For each of `study.people`."""
+def order_under(study: Study, cohort: Cohort, model: str) -> Floats:
+    """What the model ranks each of `study.people` by, from 0 to 1."""
     trial = rival(study, cohort, model)
-    return risks(study) if trial.is_active_model else predictions(study, trial).risk[study.rows.speaks]
+    return risks(study) if trial.is_active_model else predictions(study, trial).order[study.rows.speaks]
 
 
 def listing(study: Study, cohort: Cohort, pick: Pick, page: int) -> Listing:
@@ -79,6 +79,6 @@ def _picked(study: Study, cohort: Cohort, pick: Pick) -> Ints:
     chosen = chosen & groups.get(pick.among, chosen)
     for flagging, wanted in ((pick.flagged_by, True), (pick.not_flagged_by, False)):
         if flagging:
-            chosen = chosen & ((risks_under(study, cohort, flagging.model) >= flagging.at) == wanted)
+            chosen = chosen & ((order_under(study, cohort, flagging.model) >= flagging.at) == wanted)
     rows = np.flatnonzero(chosen)
     return rows[np.argsort(-risks(study)[rows], kind="stable")]

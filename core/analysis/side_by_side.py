@@ -4,12 +4,14 @@ import numpy as np
 from scipy.special import bdtr
 
 from core import phrasing
-from core.analysis.contest import OWN
-from core.analysis.lists import Flagging, risks_under
+from core.analysis import contest
+from core.analysis.lists import Flagging, order_under
 from core.analysis.risks import risks
 from core.analysis.selection import members
-from core.base import Frozen, Mask
+from core.analysis.trials import findings
+from core.base import Floats, Frozen, Mask
 from core.data.cohort import Cohort
+from core.data.conditions import Condition, Op
 from core.evaluation.confusion import Confusion, sweep
 from core.evaluation.thresholds import for_capacity
 from core.workspace.study import Study
@@ -32,15 +34,18 @@ class SideBySide(Frozen):
     """The other's thresholds, for the labelled and for the callable."""
     enter: Moved
     leave: Moved
+    cut: str
+    """For age or a score, whom it calls, in its own units."""
+    level: tuple[int, int] | None
+    """For a model, the cases gained and lost when the study's flags no more than that model does."""
 
     @property
     def sentence(self) -> str:
         if not (self.enter.to_call or self.leave.to_call or self.enter.flagged or self.leave.flagged):
             return "Both flag the same people."
-        gained, lost = self.enter.cases, self.leave.cases
-        if self.flagging.model == OWN:
-            moved, way = (
-                (self.enter, "more") if self.other.threshold < self.now.threshold else (self.leave, "fewer")
+        if self.level is None:
+            way, moved = (
+                ("more", self.enter) if self.other.threshold < self.now.threshold else ("fewer", self.leave)
             )
             calls = (
                 f"call {moved.to_call:,} {way}. Among known outcomes you would " if self.now.callable else ""
@@ -49,50 +54,74 @@ class SideBySide(Frozen):
                 f"At {phrasing.threshold(self.other.threshold)} you would {calls}flag {moved.flagged:,} "
                 f"{way} and find {phrasing.counted(moved.cases, f'{way} case')}."
             )
-        # McNemar's exact test.
-        clear = gained != lost and 2 * bdtr(min(gained, lost), gained + lost, 0.5) < ALPHA
+        gained, lost = self.level
         net = (
             f"{abs(gained - lost):,} {'more' if gained > lost else 'fewer'}" if gained != lost else "as many"
         )
-        return (
-            f"Switching would gain {phrasing.counted(gained, 'known case')} and lose {lost:,}: {net} in all"
-            f"{'.' if clear or gained == lost else ', which could be chance.'}"
-        )
+        # McNemar's exact test.
+        if gained != lost and 2 * bdtr(min(gained, lost), gained + lost, 0.5) >= ALPHA:
+            net += ", which could be chance"
+        swap = f"Switching would gain {phrasing.counted(self.enter.cases, 'known case')}"
+        swap += f" and lose {self.leave.cases:,}"
+        if not (short := self.leave.flagged - self.enter.flagged):
+            return f"{swap}: in all {net}."
+        ties = f"{swap}, but its ties make it flag {phrasing.counted(short, 'person', 'people')} fewer."
+        return f"{ties} At that workload for both, it finds {net}." if self.other.tp + self.other.fp else ties
 
 
 def side_by_side(study: Study, cohort: Cohort, at: float, rival: str | float) -> SideBySide:
-    """`rival` is a threshold, or a model's name. A model calls as many or, where its risks are tied, fewer.
+    """`rival` is a threshold, or a model's name.
 
-    Where only the unlabelled are called, it also flags as many of the labelled, where cases are counted.
+    A model calls as many people and, since cases are counted among the labelled, flags as many of those.
+    Where it has ties, that is as many as they allow.
     """
     people, chosen, risk = study.people, members(study, cohort), risks(study)
-    before = chosen & (risk >= at)
+    before, callable_, labelled = risk >= at, chosen & people.callable, chosen & people.labelled
+
+    def matched(order: Floats, who: Mask, flagged: Mask) -> float:
+        return for_capacity(order[chosen], who[chosen], int(np.sum(flagged & who)))
+
+    level = None
     if isinstance(rival, str):
-        other = risks_under(study, cohort, rival)
-
-        def matched(who: Mask) -> Flagging:
-            return Flagging(
-                at=for_capacity(other[chosen], who[chosen], int(np.sum(before & who))), model=rival
-            )
-
-        calling = matched(people.callable)
-        flagging = calling if np.any(chosen & people.callable & people.labelled) else matched(people.labelled)
+        other = order_under(study, cohort, rival)
+        calling, flagging = (
+            Flagging(at=matched(other, who, before), model=rival) for who in (callable_, labelled)
+        )
+        theirs = other >= flagging.at
+        ours, cases = risk >= matched(risk, labelled, theirs), chosen & people.case
+        level = int(np.sum(cases & theirs & ~ours)), int(np.sum(cases & ours & ~theirs))
     else:
         other, calling, flagging = risk, Flagging(at=rival), Flagging(at=rival)
-    after = chosen & (other >= np.where(people.callable, calling.at, flagging.at))
 
-    def moved(who: Mask) -> Moved:
-        to_call, flagged, cases = (
-            int(np.sum(who & g)) for g in (people.callable, people.labelled, people.case)
+    def moved(was_in: bool) -> Moved:
+        called, flagged = ((before == was_in) & ((other >= f.at) != was_in) for f in (calling, flagging))
+        return Moved(
+            to_call=int(np.sum(called & callable_)),
+            flagged=int(np.sum(flagged & labelled)),
+            cases=int(np.sum(flagged & labelled & people.case)),
         )
-        return Moved(to_call=to_call, flagged=flagged, cases=cases)
 
     counts, calls = sweep(people, other, chosen, np.array([flagging.at, calling.at]))
+    expected = risk[callable_ & (other >= calling.at)].sum()
     return SideBySide(
         now=sweep(people, risk, chosen, np.array([at]))[0],
-        other=counts.model_copy(update={"to_call": calls.to_call, "expected_cases": calls.expected_cases}),
+        other=counts.model_copy(update={"to_call": calls.to_call, "expected_cases": float(expected)}),
         flagging=flagging,
         calling=calling,
-        enter=moved(after & ~before),
-        leave=moved(before & ~after),
+        enter=moved(False),
+        leave=moved(True),
+        cut=_cut(study, cohort, calling, other, callable_ & (other >= calling.at)),
+        level=level,
     )
+
+
+def _cut(study: Study, cohort: Cohort, calling: Flagging, order: Floats, called: Mask) -> str:
+    trial = contest.rival(study, cohort, calling.model)
+    if trial.recipe.column is None:
+        return ""
+    cells = study.people.frame[trial.recipe.column]
+    if not len(known := np.flatnonzero(called & cells.notna().to_numpy())):
+        return ""
+    op: Op = "<=" if findings(study, trial).lower_is_riskier else ">="
+    last = Condition(column=trial.recipe.column, op=op, value=cells.iloc[known[order[known].argmin()]])
+    return last.describe(study.schema.columns)

@@ -15,6 +15,7 @@ from core.analysis.selection import member_rows
 from core.base import Floats, Frozen, Ints, Progress
 from core.data.cohort import EVERYONE, Cohort
 from core.errors import UserError
+from core.evaluation.performance import places
 from core.models.findings import Findings
 from core.models.recipes import DEFAULT, Recipe
 from core.workspace.folder import PRIVATE_FOLDER
@@ -67,6 +68,11 @@ class Predictions:
     """Before recalibration."""
     decided: Ints
     """The class that the model itself gives."""
+    order: Floats
+    """What ranks people: the risk or, for one column, that column itself.
+
+    Each fold turns a score into a slightly different risk, which would part people with the same score.
+    """
 
 
 def is_done(study: Study, trial: Trial) -> bool:
@@ -107,12 +113,19 @@ def predictions(study: Study, trial: Trial) -> Predictions:
     """Raises whatever stopped the trial."""
     if trial.is_active_model:
         risk = saved_risks(study, study.rows)
-        return Predictions(risk, risk, (risk > 0.5).astype(np.int8))
-    if problem := findings(study, trial).problem:
-        raise UserError(problem)
+        return Predictions(risk, risk, (risk > 0.5).astype(np.int8), risk)
+    found = findings(study, trial)
+    if found.problem:
+        raise UserError(found.problem)
     stored = _open(study, trial).read(use_threads=False)
     risk, raw, decided = (stored[name].to_numpy() for name in ("risk", "raw", "decided"))
-    return Predictions(risk.astype(float), raw.astype(float), decided)
+    order = risk = risk.astype(float)
+    if trial.recipe.column is not None:
+        (column,), rows = trial.recipe.columns(study.schema), study.rows
+        values = rows.matrix([column])[:, 0] if column.levels else rows.frame[column.name].to_numpy()
+        order, scored = risk.copy(), ~np.isnan(risk)
+        order[scored] = places(-values[scored] if found.lower_is_riskier else values[scored])
+    return Predictions(risk, raw.astype(float), decided, order)
 
 
 def _train(study: Study, trial: Trial, progress: Progress) -> tuple[Findings, pa.Table]:

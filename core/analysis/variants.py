@@ -13,7 +13,7 @@ from core.base import Frozen
 from core.data.cohort import Cohort
 from core.errors import UserError
 from core.evaluation.bands import Band, calibration
-from core.evaluation.performance import Performance, Ranking, measure
+from core.evaluation.performance import Estimate, Performance, Ranking, measure
 from core.evaluation.rates import Rate
 from core.models.recipes import (
     MAX_COST,
@@ -44,7 +44,7 @@ class Result(Frozen):
 
     sensitivity: Rate
     specificity: Rate
-    f_measure: float
+    f_measure: Estimate
     recalls: tuple[Rate, ...]
     """For each class, those given that very class."""
     performance: Performance
@@ -53,6 +53,11 @@ class Result(Frozen):
     calibration: tuple[Band, ...]
     moved_threshold: Rate | None
     """The specificity of the uncorrected model, with its threshold moved to find as many cases."""
+
+    @property
+    def beats_threshold(self) -> bool:
+        own, moved = self.specificity.interval, self.moved_threshold and self.moved_threshold.interval
+        return bool(own and moved and own[0] > moved[1])
 
 
 class Verdict(Frozen):
@@ -97,8 +102,12 @@ def parts_by(study: Study, cohort: Cohort, column: str) -> dict[str, Cohort]:
     name = study.schema.column(column).name
     for partition in partitions(study, cohort).ranked:
         if partition.column.name == name:
-            conditions = [part.condition for part in partition.parts]
-            return {c.describe(study.schema.columns): within(study, cohort, [c]) for c in conditions}
+            conditions = (part.condition for part in partition.parts)
+            pooled = f"All but the {MAX_PARTS - 1} commonest values of {partition.column.label}"
+            return {
+                pooled if c.op == "not in" else c.describe(study.schema.columns): within(study, cohort, [c])
+                for c in conditions
+            }
     raise UserError(f"These people cannot be parted by '{name}'. {TOO_FEW}")
 
 
@@ -134,7 +143,7 @@ def verdict(study: Study, cohort: Cohort, trial: Trial) -> Verdict:
         result=Result(
             sensitivity=Rate(count=tp, total=cases),
             specificity=Rate(count=int(np.sum(~flagged & ~case)), total=others),
-            f_measure=2 * tp / (cases + flagged.sum()),
+            f_measure=_f_measure(tp, int(np.sum(flagged | case))),
             recalls=tuple(
                 Rate(count=int(np.sum(decided[classes == k] == k)), total=int(np.sum(classes == k)))
                 for k in range(len(schema.outcome_column.levels))
@@ -148,19 +157,27 @@ def verdict(study: Study, cohort: Cohort, trial: Trial) -> Verdict:
     )
 
 
+def _f_measure(found: int, flagged_or_cases: int) -> Estimate:
+    """It is 2J / (1 + J) of the share J that is both, so it takes its interval from that share's."""
+    both = Rate(count=found, total=flagged_or_cases)
+    value, low, high = (2 * j / (1 + j) for j in (found / flagged_or_cases, *(both.interval or (0, 1))))
+    return Estimate(value=value, interval=(low, high))
+
+
 def summary(results: Mapping[str, Result]) -> str:
     """Of one cohort's variants, by name."""
-    best = max(results, key=lambda name: results[name].f_measure)
     most = max(results, key=lambda name: results[name].raw_mean_risk)
-    found, inflated = results[best], results[most]
+    inflated = results[most]
     prevalence = inflated.performance.cases / inflated.performance.rows
-    text = f"The best F-measure, {found.f_measure:.2f}, comes with “{VARIANT_TITLES[best]}”."
-    if not found.f_measure:
-        text = "Left to decide by itself, no variant finds any case."
+    better = [f"“{VARIANT_TITLES[name]}”" for name, found in results.items() if found.beats_threshold]
+    text = (
+        "None of the corrections does clearly better than moving the threshold." if len(results) > 1 else ""
+    )
+    if better:
+        text = f"{' and '.join(better)} gave fewer false alarms than a threshold that finds as many cases."
     if inflated.raw_mean_risk > INFLATED * prevalence and most in ("smote", "costs"):
-        blamed = "It" if most == best else f"“{VARIANT_TITLES[most]}”"
         text += (
-            f" {blamed} pushed the average risk to "
+            f" “{VARIANT_TITLES[most]}” pushed the average risk to "
             f"{phrasing.percent(inflated.raw_mean_risk)}, though {phrasing.percent(prevalence)} are "
             f"cases; recalibrated, it is {phrasing.percent(inflated.performance.mean_risk)}."
         )

@@ -88,7 +88,8 @@ class Confusion(Frozen):
         whom = "not yet diagnosed" if negatives_callable else "others with no result yet"
         expected = round(self.expected_cases)
         cases = f"about {phrasing.counted(expected, 'case')}" if expected else "less than one case"
-        return f"To call: {self.to_call:,} of the {self.callable:,} {whom}. Expect {cases}."
+        calls = f"To call: {self.to_call:,} of the {self.callable:,} {whom}."
+        return f"{calls} Expect {cases}." if self.to_call else calls
 
 
 def sweep(people: Table, risk: Floats, among: Mask | Ints, thresholds: Floats) -> list[Confusion]:

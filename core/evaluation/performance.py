@@ -40,6 +40,12 @@ class Performance(Frozen):
     """Over another model's, on the same rows."""
 
     @property
+    def wins(self) -> str:
+        """The AUROC in words."""
+        area = self.auroc.value
+        return "over 99 times in 100" if 0.995 <= area < 1 else f"{100 * area:.0f} times in 100"
+
+    @property
     def caution(self) -> str:
         area = self.auroc.value
         if area >= UNLIKELY_AUROC:
@@ -102,19 +108,33 @@ class Ranking:
         return mean, np.where(self.case, of_case[self.rank], of_other[self.rank])
 
 
+def places(values: Floats) -> Floats:
+    """Values between 0 and 1 in the same order, with the same ties. A blank joins the middle one."""
+    known = values[~np.isnan(values)]
+    middle = np.quantile(known, 0.5, method="lower") if len(known) else 0
+    distinct, rank = np.unique(np.where(np.isnan(values), middle, values), return_inverse=True)
+    return np.asarray((rank + 0.5) / len(distinct))
+
+
 def measure(
-    case: Mask, risk: Floats, person: Ints | None = None, beside: Ranking | None = None
+    case: Mask,
+    risk: Floats,
+    person: Ints | None = None,
+    beside: Ranking | None = None,
+    order: Floats | None = None,
 ) -> Performance:
-    def estimate(value: float, influence: Floats, *, share: bool = False) -> Estimate:
+    """`order` ranks the rows, where that is not done by their risks."""
+
+    def estimate(value: float, influence: Floats, *, share: bool = False, least: float = -np.inf) -> Estimate:
         reach = Z_95 * float(np.linalg.norm(influence if person is None else np.bincount(person, influence)))
         if not share:
-            return Estimate(value=value, interval=(value - reach, value + reach))
+            return Estimate(value=value, interval=(max(least, value - reach), value + reach))
         if not _NEVER_CERTAIN < value < 1 - _NEVER_CERTAIN:
             return Estimate(value=round(value), interval=None)
         low, high = expit(logit(value) + np.array([-reach, reach]) / (value * (1 - value)))
         return Estimate(value=value, interval=(low, high))
 
-    ranking = Ranking.of(case, risk)
+    ranking = Ranking.of(case, risk if order is None else order)
     log_odds = logit(risk.clip(_NEVER_CERTAIN, 1 - _NEVER_CERTAIN))
     loss, slope = -log_expit(np.where(case, log_odds, -log_odds)), _slope(case, log_odds)
     return Performance(
@@ -122,8 +142,8 @@ def measure(
         cases=int(case.sum()),
         auroc=estimate(*ranking.auroc, share=True),
         average_precision=estimate(*ranking.average_precision, share=True),
-        log_loss=estimate(loss.mean(), (loss - loss.mean()) / len(loss)),
-        calibration_slope=estimate(*slope) if slope else None,
+        log_loss=estimate(loss.mean(), (loss - loss.mean()) / len(loss), least=0),
+        calibration_slope=estimate(*slope) if slope and len(ranking.cases) > 1 else None,
         mean_risk=risk.mean(),
         top_tenth=Rate(count=round(ranking.cases_in_top(len(case) / 10)), total=int(case.sum())),
         auroc_gain=estimate(ranking.auroc[0] - beside.auroc[0], ranking.auroc[1] - beside.auroc[1])

@@ -17,6 +17,10 @@ def folds_by_person(y: Mask, folds: int, person: Ints | None = None) -> Ints:
     owner = np.arange(len(y)) if person is None else np.unique(person, return_inverse=True)[1]
     ever_case = np.bincount(owner, weights=y) > 0
     fold = np.empty(len(ever_case), dtype=np.int64)
+    if np.bincount(ever_case, minlength=2).min() < folds:  # scikit-learn would warn, or refuse
+        shuffled = np.random.default_rng(SEED).random(len(fold))
+        fold[np.lexsort((shuffled, ever_case))] = np.arange(len(fold)) % folds
+        return fold[owner]
     for k, (_, held) in enumerate(
         StratifiedKFold(folds, shuffle=True, random_state=SEED).split(fold, ever_case)
     ):

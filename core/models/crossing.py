@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from core.base import Floats, Progress
 from core.data.table import Table
+from core.evaluation.performance import Ranking, places
 from core.evaluation.splits import at_most
 from core.models.candidates import Candidate, Corrected, case_classes, decide, sample_of
 from core.models.findings import Findings
@@ -35,4 +36,6 @@ def cross_fit(recipe: Recipe, rows: Table, progress: Progress) -> tuple[Findings
         fitted = Corrected.fit(recipe, sample.take(everyone)).predict
         assert isinstance(fitted, PrunedTree)
         tree = outline(fitted, rows.people())
-    return Findings(sampled_rows=limit, reliance=reliance(model, training, sample.columns), tree=tree), found
+    relied = reliance(model, training, sample.columns)
+    falls = recipe.column is not None and Ranking.of(sample.case, places(sample.X[:, 0])).auroc[0] < 0.5
+    return Findings(sampled_rows=limit, reliance=relied, tree=tree, lower_is_riskier=falls), found

@@ -1,5 +1,7 @@
 """Logistic regression whose priors are learned from the training rows, by MacKay's evidence updates."""
 
+import warnings
+
 import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -24,14 +26,21 @@ def fit_logistic(design: Floats, y: Mask, kind: Ints, term: Ints) -> tuple[float
     """
     newton = len(design) <= NEWTON_UP_TO
     fit = LogisticRegression(solver="newton-cholesky" if newton else "lbfgs", max_iter=1_000, warm_start=True)
-    fit.fit(design.T, y)
+    _refit(fit, design, y)
     scale: Floats = np.ones(len(design))
     if newton and min(y.sum(), (~y).sum()) <= PRIORS_MATTER_UP_TO:
         scale, start = _prior_scales(design, y, fit.decision_function(design.T), kind, term)
         design *= scale[:, None].astype(design.dtype)
         fit.coef_ = (start / scale)[None].astype(design.dtype)
-        fit.fit(design.T, y)
+        _refit(fit, design, y)
     return float(fit.intercept_[0]), fit.coef_[0] * scale
+
+
+def _refit(fit: LogisticRegression, design: Floats, y: Mask) -> None:
+    with warnings.catch_warnings():
+        # Started at the optimum, single precision finds no step that gains, and another solver confirms it.
+        warnings.filterwarnings("ignore", "Line search of Newton solver")
+        fit.fit(design.T, y)
 
 
 def _prior_scales(design: Floats, y: Mask, log_odds: Floats, kind: Ints, term: Ints) -> tuple[Floats, Floats]:

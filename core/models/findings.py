@@ -47,6 +47,8 @@ class Findings(Frozen):
     """How many rows each fold learned from, where that was a sample."""
     reliance: tuple[Reliance, ...] = ()
     tree: Node | None = None
+    lower_is_riskier: bool = False
+    """Of a model's one column."""
 
 
 def _implies(later: Criterion, earlier: Criterion) -> bool:

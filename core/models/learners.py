@@ -6,7 +6,7 @@ from functools import partial
 from math import isqrt
 
 import numpy as np
-from scipy.special import expit, log_expit, softmax
+from scipy.special import expit, log_expit, ndtri, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.naive_bayes import CategoricalNB
@@ -54,12 +54,13 @@ def _logistic(sample: Sample) -> Predict:
 
 
 def _one_column(sample: Sample) -> Predict:
-    """Logistic regression on the value or, if that fits better, its logarithm. Either keeps its order."""
-    if not (sample.X > 0).any() or (sample.X <= 0).any():
+    """Logistic regression on the value or, if that fits better, on the normal score of its rank."""
+    values, counts = np.unique(sample.X[~np.isnan(sample.X)], return_counts=True)
+    if len(values) < 3:
         return _logistic(sample)
-    logged = _logistic(replace(sample, X=np.log(sample.X)))
-    least = np.nanmin(sample.X) / 2
-    choices: list[Predict] = [_logistic(sample), lambda X: logged(np.log(X.clip(least)))]
+    normal = ndtri((counts.cumsum() - counts / 2) / counts.sum())
+    by_rank = _logistic(replace(sample, X=np.interp(sample.X, values, normal)))
+    choices: list[Predict] = [_logistic(sample), lambda X: by_rank(np.interp(X, values, normal))]
     return min(choices, key=lambda predict: log_loss(sample.y, predict(sample.X)))
 
 

@@ -38,8 +38,8 @@ LEARNERS: dict[LearnerName, Learner] = {
         "but each person's reasons are exact.",
     ),
     "logistic": Learner("Logistic regression", True, "Adds up a weight for each predictor."),
-    "lda": Learner("Map PC1 × LD", True, "Height on the map “Who is at risk”.", 50_000),
-    "pca": Learner("Map PC1 × PC2", True, "Distance past the separator of the map “Who is alike”.", 50_000),
+    "lda": Learner("Map: who is at risk", True, "Height on the map of PC1 × LD.", 50_000),
+    "pca": Learner("Map: who is alike", True, "Distance past the separator on the map of PC1 × PC2.", 50_000),
     "bayes": Learner("Naive Bayes", True, "Weighs each predictor as if it were unrelated to the others."),
     "knn": Learner(
         "Nearest neighbours", False, "The share of cases among the most similar people (k-NN).", 5_000

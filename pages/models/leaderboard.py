@@ -18,7 +18,7 @@ from core.evaluation.performance import Performance
 from core.models.recipes import LEARNERS
 from core.workspace.study import Study
 from pages.models import cells
-from pages.models.links import ALL, BASIS, CONTEST_JOB, trained_on
+from pages.models.links import BASIS, CONTEST_JOB, EVERYBODY, trained_on
 
 BODY = "contest-body"
 BOXES = {True: "white box", False: "black box", None: "workings not known"}
@@ -28,7 +28,7 @@ HEADER = (
     "",
     cells.heading("Beside the study’s", "AUROC difference", "Measured on the same people, pair by pair."),
     cells.heading(
-        "Top tenth", "cases in it", "The share of all cases among the tenth with the highest risks."
+        "Share of cases", "in the top tenth", "The share of all cases among the tenth with the highest risks."
     ),
     cells.PRECISION,
     cells.heading("Error", "log loss", "How far the risks are from what happened. Lower is better."),
@@ -58,7 +58,7 @@ def register(dash: Dash) -> None:
     def offer(shown: Shown | None, key: str | None, basis: str | None) -> tuple[list[dict[str, Any]], str]:
         """Narrowing the cohort keeps the models, so that it never starts a training by itself."""
         study = shown_study(shown)
-        cohort, options = study.cohort(key), {ALL: "Everyone"}
+        cohort, options = study.cohort(key), {EVERYBODY: "Everyone"}
         if (
             basis is None
             and key
@@ -66,8 +66,8 @@ def register(dash: Dash) -> None:
         ):
             basis = key
         elif basis is None or not contest.covers(study, trained_on(study, basis), cohort):
-            basis = ALL
-        elif basis != ALL:
+            basis = EVERYBODY
+        elif basis != EVERYBODY:
             options[basis] = describe(study, trained_on(study, basis))
         options[key or ""] = "This cohort"
         return [{"value": v, "label": label, "disabled": not v} for v, label in options.items()], basis
@@ -96,15 +96,16 @@ def register(dash: Dash) -> None:
             return [state("people", "Too few to compare", html.P(f"{contest.TOO_FEW} Widen the cohort."))]
         rows = [_row(study, trial, found.get(trial)) for trial in contest.ranked(entrants, found)]
         head = html.Thead(html.Tr([html.Th(title, scope="col") for title in HEADER]))
+        repeated = "" if len(study.rows) == study.rows.person.max() + 1 else ", one for each row of a person,"
         return [
             html.P(contest.summary(study, found), className="lead-in"),
             html.Div(
                 html.Table([head, html.Tbody(rows)], className="plain-table measures"), className="scrolls"
             ),
             html.P(
-                f"Measured on {own.rows:,} known outcomes that each model did not see, with 95% intervals. "
-                "A white box can be read and checked by a clinician; a black box cannot. "
-                "Other pages always use the study’s model.",
+                f"Measured on {own.rows:,} known outcomes{repeated} that each model did not see, with 95% "
+                "intervals. A white box can be read and checked by a clinician; a black box cannot. "
+                "Other pages always use the study’s model: the default model, trained on everyone.",
                 className="hint",
             ),
         ]

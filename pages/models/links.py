@@ -17,8 +17,8 @@ from core.models.recipes import VARIANT_TITLES, LearnerName
 from core.workspace.study import Study
 
 BASIS = "models-basis"
-"""Its value is the key of the cohort that the models are trained on, or ALL."""
-ALL = "all"
+"""Its value is the key of the cohort that the models are trained on, or EVERYBODY."""
+EVERYBODY = "all"
 EXPERIMENT = "models-experiment"
 """A store that holds an `Experiment`."""
 CONTEST_JOB, VARIANT_JOB = Watch("contest"), Watch("variants")
@@ -47,7 +47,7 @@ class Offered:
 def trained_on(study: Study, basis: str | None) -> Cohort:
     if basis is None:
         raise PreventUpdate
-    return study.cohort(None if basis == ALL else basis)
+    return study.cohort(None if basis == EVERYBODY else basis)
 
 
 def variant_value(part: int, variant: str) -> str:

@@ -54,10 +54,11 @@ def register(dash: Dash) -> None:
         found = cached(trials.findings, study, chosen.trial)
         used = [entry for entry in found.reliance if entry.shift]
         notes = [
-            "Percentage points that a risk moves, on average, when one value is swapped with somebody else’s."
+            "Percentage points that a risk moves, on average, when one value is swapped with another’s, "
+            "among the people it was trained for."
         ]
         if len(used) > SHOWN_AT_MOST:
-            notes.append(f"It uses {len(used) - SHOWN_AT_MOST:,} more, each less than these.")
+            notes.append(f"Weaker ones not shown: {len(used) - SHOWN_AT_MOST:,}.")
         if unused := len(found.reliance) - len(used):
             notes.append(f"{phrasing.counted(unused, 'predictor')} made no difference.")
         if found.sampled_rows:

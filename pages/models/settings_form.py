@@ -6,7 +6,7 @@ import dash_bootstrap_components as dbc
 from dash import ALL, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
-from app.components import aria, button, field, number_box, table
+from app.components import aria, button, field, number_box, remembered, table
 from app.context import SHOWN, Shown, shown_study
 from core.analysis import variants
 from core.analysis.partitions import MAX_PARTS
@@ -15,7 +15,7 @@ from core.data.columns import Role
 from core.errors import UserError
 from core.models.recipes import CROSSABLE, LEARNERS, LearnerName
 from core.workspace.study import Study
-from pages.models.links import BASIS, EXPERIMENT, Experiment, trained_on
+from pages.models.links import BASIS, EVERYBODY, EXPERIMENT, Experiment, trained_on
 
 LEARNER, PARTS, KEEP, RATE, COST, RUN, ERROR = (
     f"settings-{part}" for part in ("learner", "parts", "keep", "rate", "cost", "run", "error")
@@ -25,7 +25,7 @@ TOGETHER, NAMED, BY = "together", "named", "by:"
 
 def layout(study: Study) -> Component:
     schema, settings = study.schema, variants.suggested_settings(study, EVERYONE)
-    names = schema.class_names
+    names, kept = schema.class_names, remembered(study)
     learners = [{"value": name, "label": LEARNERS[name].title} for name in CROSSABLE]
     parts = {TOGETHER: "Everyone together"} | ({NAMED: "Each named cohort"} if study.named_cohorts() else {})
     parts |= {
@@ -34,7 +34,7 @@ def layout(study: Study) -> Component:
     }
 
     def box(box_id: dict[str, Any], value: float, label: str, **more: Any) -> Component:
-        return field(label, number_box(box_id, value, size="sm", **more), hidden_label=True)
+        return field(label, number_box(box_id, value, size="sm", **kept, **more), hidden_label=True)
 
     rows = [
         [
@@ -54,14 +54,16 @@ def layout(study: Study) -> Component:
     ]
     header = ["True class", "Oversample by, %", *(f"Cost if taken for {name}" for name in names)]
     first = [
-        field("Model", dbc.Select(id=LEARNER, options=learners, value=CROSSABLE[0])),
+        field("Model", dbc.Select(id=LEARNER, options=learners, value=CROSSABLE[0], **kept)),
         field(
             "Train for",
             dbc.Select(
-                id=PARTS, options=[{"value": v, "label": t} for v, t in parts.items()], value=TOGETHER
+                id=PARTS, options=[{"value": v, "label": t} for v, t in parts.items()], value=TOGETHER, **kept
             ),
         ),
-        field(f"Best predictors to keep, of {len(schema.predictors)}", number_box(KEEP, settings.keep)),
+        field(
+            f"Best predictors to keep, of {len(schema.predictors)}", number_box(KEEP, settings.keep, **kept)
+        ),
         button("Train the four variants", RUN, look="primary"),
     ]
     body = [
@@ -89,7 +91,6 @@ def register(dash: Dash) -> None:
         State({"type": COST, "k": ALL, "as": ALL}, "value"),
         State(BASIS, "value"),
         State(SHOWN, "data"),
-        prevent_initial_call=True,
     )
     def run(
         _clicks: int,
@@ -101,6 +102,7 @@ def register(dash: Dash) -> None:
         basis: str | None,
         shown: Shown | None,
     ) -> str:
+        """Also as the page opens, since the form may hold what was last asked for."""
         study = shown_study(shown)
         if not all(isinstance(value, int | float) for value in (keep, *rates, *costs)):
             return "Type a number in every box."
@@ -112,7 +114,9 @@ def register(dash: Dash) -> None:
             if parting == NAMED:
                 parts = variants.named_parts(study, list(study.named_cohorts())[:MAX_PARTS])
             elif parting != TOGETHER:
-                parts = variants.parts_by(study, trained_on(study, basis), parting.removeprefix(BY))
+                parts = variants.parts_by(
+                    study, trained_on(study, basis or EVERYBODY), parting.removeprefix(BY)
+                )
         except UserError as error:
             return str(error)
         keys = {name: study.save_cohort(cohort) for name, cohort in parts.items()}

@@ -17,7 +17,7 @@ from core.analysis import trials, variants
 from core.analysis.trials import Trial
 from core.analysis.variants import Result, Verdict
 from core.data.schema import Schema
-from core.models.recipes import LEARNERS, VARIANT_TITLES
+from core.models.recipes import LEARNERS, VARIANT_ROWS, VARIANT_TITLES
 from pages.models import cells
 from pages.models.links import BASIS, EXPERIMENT, VARIANT_JOB, Experiment, variant_value
 
@@ -34,8 +34,8 @@ HEADER = (
     cells.heading("Cases found", "sensitivity", "By the model's own choice of class, with no threshold set."),
     cells.heading("Left alone", "specificity", "The share of non-cases that the model takes for non-cases."),
     cells.heading(
-        "Threshold instead",
-        "specificity",
+        "Left alone by",
+        "a moved threshold",
         "Of the uncorrected model, with its threshold moved to find as many cases.",
     ),
     cells.heading(
@@ -88,7 +88,12 @@ def register(dash: Dash) -> None:
             measured = ", measured within the cohort" if key and cohort != trained_on else ""
             title = f"{LEARNERS[tried.learner].title}: {name}{measured}"
             sections.append(_section(study.schema, title, found, part, trees=tried.learner == "tree"))
-        return sections
+        note = (
+            f"These learn each of the outcome’s {len(study.schema.class_names)} classes, from at most "
+            f"{VARIANT_ROWS:,} rows a fold, so “No correction” can differ from the same model above."
+        )
+        differs = len(study.schema.class_names) > 2 or study.rows.trainable.sum() > VARIANT_ROWS
+        return [*sections, html.P(note, className="hint", hidden=not differs)]
 
 
 def _section(schema: Schema, title: str, found: dict[str, Verdict], part: int, *, trees: bool) -> Component:
@@ -103,7 +108,7 @@ def _section(schema: Schema, title: str, found: dict[str, Verdict], part: int, *
         *(
             [
                 cells.heading(
-                    "Own class", "given to each", "The share of each class that is given that very class."
+                    "Right class", "of each", "The share of each class that is given that very class."
                 )
             ]
             * by_class
@@ -132,7 +137,9 @@ def _section(schema: Schema, title: str, found: dict[str, Verdict], part: int, *
         ]
         rows.append(html.Tr([name, *map(html.Td, figures)]))
     own = next(iter(results.values())).performance
-    size = html.Span(f"{phrasing.counted(own.cases, 'case')} among {own.rows:,} unseen", className="hint")
+    size = html.Span(
+        f"{phrasing.counted(own.cases, 'case')} among {own.rows:,} known outcomes", className="hint"
+    )
     head = html.Thead(html.Tr([html.Th(text, scope="col") for text in header]))
     body = [
         html.H3([title, size]),
@@ -151,7 +158,7 @@ def _figures(found: Result) -> list[Any]:
         cells.rate(found.sensitivity),
         cells.rate(found.specificity),
         cells.rate(found.moved_threshold) if found.moved_threshold else "",
-        figure_with(f"{found.f_measure:.2f}", ""),
+        cells.estimate(found.f_measure, 2),
         cells.estimate(p.auroc, 3),
         cells.estimate(p.average_precision, 2),
         cells.estimate(p.calibration_slope, 2),

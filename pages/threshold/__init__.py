@@ -16,15 +16,26 @@ from pages.threshold import choosing, counts, groups, people, rival
 def layout(study: Study) -> Component:
     caution = cached(model_performance, study, EVERYONE).caution
     head = [
-        html.Div([confusion.sentence(), html.P(id=slider.slot("why"), className="hint")]),
-        slider.layout(study, most_marks=14),
+        html.Div(
+            [
+                confusion.sentence(),
+                html.P(
+                    [html.Span(id=slider.slot("calls")), " ", html.Strong(id=slider.slot("why"))],
+                    className="hint",
+                ),
+            ]
+        ),
         slider.reset_button(study),
+        slider.layout(study, most_marks=16),
     ]
     return html.Div(
         [
             html.P(caution, className="alert alert-warning", hidden=not caution),
             html.Section(head, className="panel control", **aria(label="Threshold")),
-            html.Div([counts.matrix_card(), counts.thousand_card(), choosing.layout()], className="thirds"),
+            html.Div(
+                [counts.matrix_card(study), counts.thousand_card(), choosing.layout(study)],
+                className="thirds",
+            ),
             counts.charts_layout(),
             html.Div([rival.layout(study), groups.layout(study)], className="comparisons"),
             people.layout(),

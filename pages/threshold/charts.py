@@ -88,7 +88,7 @@ class Charts:
                 self.calibration,
                 "calibration",
                 "zone",
-                _told("Slope", found.calibration_slope, 2, "True risks have 1, and lie on the dotted line."),
+                _told("Slope", found.calibration_slope, 2, "The ideal is 1, on the dotted line."),
             ),
             ("Decision curve", self.benefit, "benefit", "dot", benefit),
         )
@@ -141,10 +141,16 @@ def _told(name: str, found: Estimate | None, places: int, meaning: str) -> list[
 
 def _tenth(band: Band, tallest: int) -> Component:
     seen, risks = band.observed, curves.band_text(band)
-    counts = (seen.count, seen.total - seen.count, band.people - seen.total)
+
+    def layer(count: int, colour: str) -> Component:
+        return html.I(style={"flexGrow": count, "background": colour})
+
+    # The unknown stand beside the known, so that the height of the cases is their share.
+    case, other, unknown = LAYERS.values()
+    known = [layer(seen.count, case), layer(seen.total - seen.count, other)]
     layers = [
-        html.I(style={"height": f"{100 * count / tallest:.2f}%", "background": colour})
-        for count, colour in zip(counts, LAYERS.values(), strict=True)
+        html.Span(known, style={"flexGrow": seen.total}),
+        html.Span(layer(1, unknown), style={"flexGrow": band.people - seen.total}),
     ]
     pick = Pick(
         among="everyone",
@@ -155,7 +161,7 @@ def _tenth(band: Band, tallest: int) -> Component:
     return html.Button(
         [
             html.Strong(phrasing.percent(seen.value) if seen.total else "–"),
-            html.Span(layers, className="layers"),
+            html.Span(layers, className="layers", style={"--size": f"{100 * band.people / tallest:.1f}%"}),
             html.Small(phrasing.threshold(float(f"{band.low:.2g}"))),
         ],
         id=opener(f"Risk {risks}", pick),

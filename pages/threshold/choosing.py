@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, html
 from dash.development.base_component import Component
 
 from app import confusion, slider
-from app.components import aria, button, card, field, number_box, segments
+from app.components import aria, button, card, field, number_box, remembered, segments
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
 from core import phrasing
 from core.analysis.selection import describe
 from core.analysis.thresholds import Way, threshold_choice
-from core.data.cohort import EVERYONE
 from core.errors import UserError
+from core.workspace.study import Study
 from pages.threshold.people import at_threshold
 
 WAY, FORM, BOX, APPLY, ERROR = (f"choose-{part}" for part in ("way", "form", "box", "apply", "error"))
@@ -55,14 +55,21 @@ FORMS: dict[Way, Form] = {
 }
 
 
-def layout() -> Component:
-    ways = segments(WAY, [{"value": way, "label": form.title} for way, form in FORMS.items()], "capacity")
+def layout(study: Study) -> Component:
+    ways = segments(
+        WAY,
+        [{"value": way, "label": form.title} for way, form in FORMS.items()],
+        "capacity",
+        **remembered(study),
+    )
     forms = [
         html.Div(
             [
                 html.Div(
                     [
-                        field(label, number_box({"type": BOX, "way": way, "k": k}, value))
+                        field(
+                            label, number_box({"type": BOX, "way": way, "k": k}, value, **remembered(study))
+                        )
                         for k, (label, value) in enumerate(form.boxes.items())
                     ],
                     className="boxes",
@@ -99,7 +106,7 @@ def register(dash: Dash) -> None:
         Output(ERROR, "children"),
         Input(APPLY, "n_clicks"),
         Input(boxes, "n_submit"),
-        State(WAY, "value"),
+        Input(WAY, "value"),
         State(boxes, "id"),
         State(boxes, "value"),
         State(SHOWN, "data"),
@@ -117,6 +124,8 @@ def register(dash: Dash) -> None:
         key: str | None,
         exacts: slider.Exacts,
     ) -> str:
+        if ctx.triggered_id == WAY:
+            return ""
         study = shown_study(shown)
         cohort = study.cohort(key)
         try:
@@ -128,8 +137,11 @@ def register(dash: Dash) -> None:
                 raise UserError("Nobody here is waiting for a result, so a capacity sets no threshold.")
         except UserError as error:
             return str(error)
-        among = f" ({describe(study, cohort)})" if cohort != EVERYONE and way not in ("at", "cost") else ""
-        spare = " That is enough to call everyone." if way == "capacity" and amount >= counts.callable else ""
+        among, spare = "" if way in ("at", "cost") else f" ({describe(study, cohort)})", ""
+        if way == "capacity" and amount >= counts.callable:
+            spare = " That is enough to call everyone."
+        elif way == "capacity" and counts.to_call < amount:
+            spare = " Equal risks are not split, so some are left over."
         slider.move_to_exact(study, exacts, counts.threshold, f"{why}{among}.{spare}")
         return ""
 

@@ -14,6 +14,7 @@ from core import phrasing
 from core.analysis.thresholds import threshold_sweep
 from core.analysis.workbench import spread
 from core.evaluation.confusion import Confusion
+from core.workspace.study import Study
 from pages.threshold.charts import Charts
 from pages.threshold.people import at_threshold
 
@@ -31,8 +32,10 @@ THOUSAND = {
 }
 
 
-def matrix_card() -> Component:
+def matrix_card(study: Study) -> Component:
     body = [confusion.matrix(AMONG, at_threshold), confusion.rates(RATES)]
+    if study.schema.outcome.negatives_callable:
+        body.append(html.P("Non-cases here are only undiagnosed, so worth a call.", className="hint"))
     hint = html.P("Choose a cell to list its people.", className="hint")
     return card("Who is flagged", [loading(body, {AMONG: "children"})], tools=[hint])
 
@@ -94,6 +97,7 @@ def _words(counts: Confusion, negatives_callable: bool) -> dict[str, Any]:
     needed, shares = counts.number_needed, counts.per_thousand
     return {
         **confusion.words(counts, negatives_callable, RATES),
+        "calls": _calls(counts, negatives_callable),
         "needed": phrasing.decimal(needed[0] if needed else None, 1),
         "needed-range": phrasing.decimal_range(needed[1:] if needed else None, 1),
         "thousand:thousand": list(shares.values()),
@@ -102,3 +106,11 @@ def _words(counts: Confusion, negatives_callable: bool) -> dict[str, Any]:
             for cell, n in shares.items()
         },
     }
+
+
+def _calls(counts: Confusion, negatives_callable: bool) -> str:
+    """How the people in the sentence relate to those who are called."""
+    calls = phrasing.counted(counts.to_call, "call")
+    if negatives_callable:
+        return f"Anyone already diagnosed is not called, which leaves {calls}."
+    return f"That counts known outcomes. Among people with no result yet, it means {calls}."

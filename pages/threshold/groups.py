@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from app import slider
 from app.cache import cached
-from app.components import Child, card, field, figure_with, loading, state, table
+from app.components import Child, card, field, figure_with, loading, remembered, state, table
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
 from core import phrasing
 from core.analysis.fairness import (
@@ -35,7 +35,10 @@ RATES = {
 
 def layout(study: Study) -> Component:
     options = [{"value": column.name, "label": column.label} for column in groupings(study.schema)]
-    by = field("Group by", dbc.Select(id=BY, options=options, value=options[0]["value"], class_name="pick"))
+    by = field(
+        "Group by",
+        dbc.Select(id=BY, options=options, value=options[0]["value"], class_name="pick", **remembered(study)),
+    )
     pages = dbc.Pagination(
         id=PAGES, max_value=1, active_page=1, fully_expanded=False, size="sm", class_name="d-none"
     )

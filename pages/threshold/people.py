@@ -101,11 +101,12 @@ def _list(study: Study, key: str | None, pick: Pick, page: int) -> list[Componen
     ]
     practice = [column.label for column in schema.having(Role.PRACTICE)]
     header = ["Person" if schema.having(Role.ID) else "Row", "Risk", schema.outcome_column.label, *practice]
+    classes = dict(zip(schema.outcome_column.levels, schema.class_names, strict=True))
     rows = [
         [
             button(entry.id, TURN.id(page, entry.position), look="link"),
             phrasing.percent(entry.risk),
-            entry.outcome or "Not known",
+            classes.get(entry.outcome or "", "Not known"),
             entry.practice,
         ][: len(header)]
         for entry in found.entries

@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from app.cache import cached
-from app.components import Child, button, card, field, loading, number_box, table
+from app.components import Child, button, card, field, loading, number_box, remembered, table
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.slider import SETTLED
 from app.watch import Watch, Work
@@ -30,8 +30,10 @@ def layout(study: Study) -> Component:
     steps = ladder(study)
     stricter = float(f"{100 * min(2 * steps.stops[steps.suggested], 0.75):.2g}")
     choice = [
-        field("Compare with", dbc.Select(id=WITH)),
-        html.Div(field("Its risk, in %", number_box(AT, stricter, debounce=400)), id=AT_FIELD),
+        field("Compare with", dbc.Select(id=WITH, value=THRESHOLD, **remembered(study))),
+        html.Div(
+            field("Its risk, in %", number_box(AT, stricter, debounce=400, **remembered(study))), id=AT_FIELD
+        ),
     ]
     body = [
         html.Div(choice, className="boxes"),
@@ -139,7 +141,9 @@ def _body(found: SideBySide, name: str) -> list[Child]:
             f"{now.fp:,}",
             f"{other.fp:,}",
             *moves("Non-cases", "others", found.flagging, *alarms),
-        ],
+        ]
+        if found.level is None
+        else ["Flagged", *(f"{counts.tp + counts.fp:,}" for counts in (now, other)), "", ""],
         ["Cases missed", f"{now.fn:,}", f"{other.fn:,}", "", ""],
         *(
             [label, *(phrasing.percent(counts.rates[rate].value) for counts in (now, other)), "", ""]
@@ -148,8 +152,9 @@ def _body(found: SideBySide, name: str) -> list[Child]:
     ]
     header = ["", f"At {phrasing.threshold(now.threshold)}", name, "Enter", "Leave"]
     note = "Choose a number that enters or leaves to list its people."
-    if found.flagging.model != contest.OWN:
-        note = f"The other model is given the same workload, or less where its risks are tied. {note}"
+    if found.level is not None:
+        note += " The other calls as many people, and flags as many known ones, as its ties allow."
+        note += found.cut and f" It calls those with {found.cut}."
     return [
         html.P(found.sentence, className="lead-in", role="status"),
         table(header, rows, "numbers"),

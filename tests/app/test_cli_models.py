@@ -24,7 +24,7 @@ def test_models_are_listed_beside_the_studys_own(run, known):
     assert own["auroc"] == pytest.approx(roc_auc_score(known["ill"], known["risk"]))
     assert own["auroc"] == run("train", "clinic")["auroc"]
     assert [(model["model"], model["white_box"]) for model in others] == [("lda", True), ("age", True)]
-    assert others[1]["auroc"] == pytest.approx(roc_auc_score(known["ill"], known["age"]), abs=0.01)
+    assert others[1]["auroc"] == pytest.approx(roc_auc_score(known["ill"], known["age"]))
     assert others[1]["auroc_gain_interval"][1] < 0
     assert {entry["label"] for entry in own["reliance"][:2]} == {"Age", "BMI"}
     assert "Age alone" in run("models", "clinic", "--model", "age", as_json=False)

@@ -70,4 +70,6 @@ def test_models_train_in_the_background_a_node_becomes_the_cohort_and_variants_f
     assert float(found.inner_text().removesuffix("%")) > 90
     dashboard.press("Draw the tree: Cost matrix", men)
     dashboard.expect(".node >> nth=0").to_contain_text(f"of {len(people) - len(women)}")
+    page.reload()
+    dashboard.expect(".variants h3").to_contain_text(["Sex is F", "Sex is M"])
     dashboard.expect("#notice").to_be_hidden()

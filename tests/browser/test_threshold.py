@@ -48,7 +48,9 @@ def test_a_capacity_sets_the_threshold_on_every_page_and_lists_whom_to_call(boar
         f"420 of the {len(waiting):,} not yet diagnosed. Expect about {called['risk'].sum():.0f} cases."
     )
     expect_counts(board, people, threshold)
-    board.expect("#threshold-why").to_have_text("Set for 35 a week for 12 weeks: 420 calls at most.")
+    board.expect("#threshold-why").to_have_text(
+        "Set for 35 a week for 12 weeks: 420 calls at most (Everyone)."
+    )
     assert board.threshold == pytest.approx(threshold, rel=1e-3)
 
     board.press("List")
@@ -76,6 +78,7 @@ def test_a_capacity_sets_the_threshold_on_every_page_and_lists_whom_to_call(boar
     board.expect("#threshold-accuracy").not_to_be_empty()
     expect_counts(board, people, moved)
     board.expect("#threshold-why").to_be_empty()
+    expect(page.get_by_label("Calls a week")).to_have_value("35")
 
 
 def test_dragging_repaints_everything_and_asks_the_server_only_on_release(board, people):

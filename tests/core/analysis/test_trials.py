@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, recall_score, roc_auc_score
 
@@ -45,7 +46,7 @@ def test_the_studys_model_is_never_trained_twice_and_a_cohorts_covers_only_the_c
 
 def test_an_existing_score_is_audited_with_its_blanks_and_its_own_calibration(scope, patients):
     vendor = (patients["age"] / 100).mask(patients.index % 10 == 0)
-    frame = patients.assign(vendor=vendor, reversed=100 - patients["age"])[:600]
+    frame = patients.assign(vendor=vendor, reversed=np.exp((100 - patients["age"]) / 3).round(-3))[:600]
     table = table_of(frame, outcome="ill", roles=[("vendor", Role.SCORE), ("reversed", Role.SCORE)])
     train(study := scope.add_version("s", table, source=""), quiet)
     assert [recipe.name for recipe in line_up(study.schema)][:3] == ["score:vendor", "score:reversed", "age"]
@@ -57,9 +58,19 @@ def test_an_existing_score_is_audited_with_its_blanks_and_its_own_calibration(sc
     assert f"averages {known['vendor'].mean():.1%} where" in found["vendor"].remark
     assert f"Missing for {known['vendor'].isna().mean():.1%}" in found["vendor"].remark
     assert found["reversed"].performance.auroc.value == pytest.approx(
-        roc_auc_score(known["ill"], known["age"]), abs=0.02
+        roc_auc_score(known["ill"], -known["reversed"])
     )
-    assert found["reversed"].verdict == "Worse"
+    assert found["reversed"].performance.calibration_slope.value == pytest.approx(1, abs=0.2)
+    assert found["reversed"].remark == "Lower values are riskier here."
+
+
+@pytest.mark.filterwarnings("error")
+def test_people_are_counted_rather_than_their_rows(scope, patients):
+    """Everyone has been a case at some time, and has many rows."""
+    visits = pd.concat([patients[:60].assign(ill=(np.arange(60) + visit) % 2) for visit in range(12)])
+    train(study := scope.add_version("s", table_of(visits, outcome="ill"), source=""), quiet)
+    two = EVERYONE.with_ids("only", patients["id"][:2])
+    assert contest.standing(study, two, ACTIVE).remark == contest.TOO_FEW
 
 
 def test_a_job_trains_on_what_its_viewer_may_see_and_nobody_else_gets_the_result(study, patients):
@@ -112,7 +123,7 @@ def test_variants_of_three_classes_are_measured_as_scikit_learn_does_for_each_pa
         known = members(study, trial.trained_on) & study.people.labelled
         y, given = study.people.classes[known], trials.predictions(study, trial).decided[known]
         found = variants.verdict(study, EVERYONE, trial).result
-        assert [found.sensitivity.value, found.specificity.value, found.f_measure] == pytest.approx(
+        assert [found.sensitivity.value, found.specificity.value, found.f_measure.value] == pytest.approx(
             [recall_score(y > 0, given > 0), recall_score(y == 0, given == 0), f1_score(y > 0, given > 0)]
         )
         assert [rate.value for rate in found.recalls] == pytest.approx(recall_score(y, given, average=None))

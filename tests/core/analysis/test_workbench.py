@@ -7,7 +7,7 @@ from scipy.stats import chi2_contingency
 
 from core.analysis import contest, fairness, trials
 from core.analysis.fairness import TOO_FEW, by_group, groupings, worded
-from core.analysis.lists import Flagging, Pick, listed_table, listing, risks_under
+from core.analysis.lists import Flagging, Pick, listed_table, listing, order_under
 from core.analysis.risks import risks
 from core.analysis.side_by_side import side_by_side
 from core.analysis.workbench import spread
@@ -74,7 +74,7 @@ def test_another_threshold_only_adds_people(study, scored):
 @pytest.mark.parametrize("model", ["logistic", "age"])
 def test_another_model_gets_the_same_workload_and_its_lists_hold_those_who_move(study, scored, model):
     trials.run(study, trials.Order.of(study, contest.rival(study, WOMEN, model)), quiet)
-    women = scored.assign(other=risks_under(study, WOMEN, model)).query("sex == 'F'")
+    women = scored.assign(other=order_under(study, WOMEN, model)).query("sex == 'F'")
     found = side_by_side(study, WOMEN, 0.2, model)
     for people, flagging, among in (
         (women[women["ill"].isna()], found.calling, "callable"),
@@ -90,6 +90,35 @@ def test_another_model_gets_the_same_workload_and_its_lists_hold_those_who_move(
         found.other.tp == people["ill"][after].sum() == found.now.tp + found.enter.cases - found.leave.cases
     )
     assert found.other.to_call == found.now.to_call + found.enter.to_call - found.leave.to_call
+
+
+def test_a_model_is_no_better_than_itself_and_a_score_keeps_its_ties_together(demo):
+    study = demo.study("network")
+    assert side_by_side(study, EVERYONE, 0.6, "default").sentence == "Both flag the same people."
+    trials.run(study, trials.Order.of(study, contest.rival(study, EVERYONE, "points_score")), quiet)
+    found, points, case = (
+        side_by_side(study, EVERYONE, 0.2, "points_score"),
+        study.people.frame["points_score"],
+        study.people.case,
+    )
+    flagged = next(points >= cut for cut in range(20) if (points >= cut).sum() <= found.now.tp + found.now.fp)
+    assert (found.other.tp, found.other.fp) == ((flagged & case).sum(), (flagged & ~case).sum())
+    ours = case[np.argsort(-risks(study))[: flagged.sum()]].sum()
+    assert found.sentence.endswith(f"At that workload for both, it finds {ours - found.other.tp} fewer.")
+
+
+def test_small_groups_are_said_to_be_unjudged_and_one_miss_is_no_difference():
+    def sentence(*found):
+        empty = {"threshold": 0.1, "fp": 0, "tn": 0, "callable": 0, "to_call": 0, "expected_cases": 0}
+        groups = [
+            {"label": str(k), "at_stops": [empty | {"tp": tp, "fn": fn}], "expected": 0.1}
+            for k, (tp, fn) in enumerate(found)
+        ]
+        return fairness.Groups(groups=groups, total=len(groups)).sentence(0)
+
+    assert sentence((80, 20), (80, 20), (0, 19)).endswith("1 group has too few cases to judge.")
+    assert "no clear difference" in sentence((998, 2), (19, 1))
+    assert "from 50.0% (1) to 80.0% (0)" in sentence((80, 20), (20, 20))
 
 
 def test_a_list_comes_in_pages_and_holds_only_what_its_viewer_may_see(clinic, scored):
