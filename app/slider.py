@@ -41,7 +41,8 @@ def slot(name: str) -> str:
     return f"threshold-{name}"
 
 
-def layout(study: Study, most_marks: int) -> Component:
+def layout(study: Study, most_marks: int, *, followed: bool = False) -> Component:
+    """STOP is kept up only if it is `followed`, since that slows a drag."""
     steps = ladder(study)
     slider = dcc.Slider(
         id=SLIDER,
@@ -56,6 +57,7 @@ def layout(study: Study, most_marks: int) -> Component:
         "model": study.model_key,
         "stops": [{"at": stop, "text": phrasing.threshold(stop)} for stop in steps.stops.tolist()],
         "suggested": steps.suggested,
+        "followed": followed,
     }
     stores = dcc.Store(id=LADDER, data=known), dcc.Store(id=STOP), dcc.Store(id=SETTLED)
     return html.Div(
@@ -106,12 +108,6 @@ def register(dash: Dash) -> None:
         Input(EXACT, "data"),
         State(LADDER, "data"),
         State(SETTLED, "data"),
-    )
-    dash.clientside_callback(
-        ClientsideFunction("slider", "drag"),
-        Output(STOP, "data"),
-        Input(SLIDER, "drag_value"),
-        Input(SETTLED, "data"),
     )
     dash.clientside_callback(
         ClientsideFunction("slider", "load"), Input({"type": FRAMES, "name": MATCH}, "data")

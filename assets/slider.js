@@ -2,43 +2,48 @@
 // output for each would take longer than the screen's next refresh.
 (() => {
   const dash = (window.dash_clientside = window.dash_clientside || {});
-  const DOTS = { across: 50, down: 20, pitch: 20 };
+  const CELLS = ["tp", "fn", "fp", "tn"];
+  const DOTS = { down: 20, pitch: 20, reach: [0.42, 0.34, 0.33, 0.24] };
   let ladder, exact, kept, stop;
   let loaded = {};
 
-  // Cases are discs and the others squares; the flagged are solid and the rest hollow.
+  // Cases are discs and the others squares; the flagged are solid and the rest hollow. Only changes are drawn.
   function drawThousand(canvas, counts) {
     const pen = canvas.getContext("2d");
-    const colours = getComputedStyle(canvas);
-    const { pitch, down } = DOTS;
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    pen.lineWidth = 2.5;
-    let drawn = 0;
-    ["tp", "fn", "fp", "tn"].forEach((cell, k) => {
+    const { pitch, down, reach } = DOTS;
+    canvas.colours ??= CELLS.map((cell) => getComputedStyle(canvas).getPropertyValue(`--${cell}`));
+    const dots = counts.flatMap((count, kind) => Array(count).fill(kind));
+    for (let k = 0; k < 1000; k++) {
+      const kind = dots[k];
+      if (kind === canvas.dots?.[k]) continue;
+      const [x, y, r] = [pitch * (Math.floor(k / down) + 0.5), pitch * ((k % down) + 0.5), pitch * reach[kind]];
+      pen.clearRect(x - pitch / 2, y - pitch / 2, pitch, pitch);
+      if (kind === undefined) continue;
       pen.beginPath();
-      for (const end = drawn + counts[k]; drawn < end; drawn++) {
-        const [x, y] = [pitch * (Math.floor(drawn / down) + 0.5), pitch * ((drawn % down) + 0.5)];
-        const reach = pitch * [0.42, 0.34, 0.33, 0.24][k];
-        if (k < 2) {
-          pen.moveTo(x + reach, y);
-          pen.arc(x, y, reach, 0, 2 * Math.PI);
-        } else pen.rect(x - reach, y - reach, 2 * reach, 2 * reach);
-      }
-      pen.fillStyle = pen.strokeStyle = colours.getPropertyValue(`--${cell}`);
-      k % 2 ? pen.stroke() : pen.fill();
-    });
+      kind < 2 ? pen.arc(x, y, r, 0, 2 * Math.PI) : pen.rect(x - r, y - r, 2 * r, 2 * r);
+      pen.lineWidth = 2.5;
+      pen.fillStyle = pen.strokeStyle = canvas.colours[kind];
+      kind % 2 ? pen.stroke() : pen.fill();
+    }
+    canvas.dots = dots;
+  }
+
+  // Changing a text node, rather than replacing it, spares the browser from matching styles again.
+  function write(element, text) {
+    if (!element.firstChild) element.textContent = text;
+    else if (element.firstChild.data !== text) element.firstChild.data = text;
   }
 
   const painters = {
-    text: (element, text) => element.textContent === text || (element.textContent = text),
+    text: write,
     // Percentages from the left and the bottom, or nothing if the point is off the chart.
     point: (element, at) => (element.style.cssText = at ? `--x:${at[0]}%;--y:${at[1]}%` : "display:none"),
     // A rate and its interval in words, which also place their bar.
     rate(element, text) {
       const [value, range = ""] = text.split("|");
       const [at, low, high] = `${value} ${range}`.match(/[\d.]+/g) ?? [];
-      element.children[0].textContent = value;
-      element.children[1].textContent = range;
+      write(element.children[0], value);
+      write(element.children[1], range);
       element.style.cssText = range && `--at:${at}%;--low:${low}%;--high:${high}%`;
       element.dataset.known = Boolean(range);
     },
@@ -65,6 +70,22 @@
     thumb.setAttribute("aria-valuetext", (ladder.stops[stop] ?? exact).text);
   }
 
+  function follow(position) {
+    stop = kept.isExact && position === kept.position ? ladder.stops.length : position;
+    const { at, text, why = "" } = ladder.stops[stop] ?? exact;
+    loaded.slider = { slots: ["at", "why"], stops: { [stop]: [text, why] }, exact: exact?.at };
+    paint();
+    nameThumb();
+    if (ladder.followed) dash.set_props("threshold-stop", { data: { stop, at, text } });
+    return at;
+  }
+
+  // A callback on the slider's drag_value would spend 30 ms in Dash's queue at every move.
+  const thumbWatcher = new MutationObserver((changes) => {
+    const thumb = changes.findLast(({ target }) => target.closest("#threshold-slider"))?.target;
+    if (thumb) follow(Number(thumb.getAttribute("aria-valuenow")));
+  });
+
   dash.slider = {
     // Where the slider stands is kept for the browser's tab, so that every page shows the same threshold.
     settle(position, _resets, exacts, given, before) {
@@ -73,25 +94,14 @@
       [ladder, exact] = [given, exacts?.[given.model]];
       kept = JSON.parse(sessionStorage.getItem(place)) ?? { position: ladder.suggested };
       if (before == null) loaded = {};
+      thumbWatcher.observe(document.body, { subtree: true, attributeFilter: ["aria-valuenow"] });
       if (exact && exact.id !== kept.id) kept = { id: exact.id, position: exact.position, isExact: true };
       else if (cause === "threshold-reset") kept = { id: kept.id, position: ladder.suggested };
       else if (cause === "threshold-slider" && position !== kept.position) kept = { id: kept.id, position };
       kept.isExact &&= Boolean(exact);
       sessionStorage.setItem(place, JSON.stringify(kept));
-      const { at } = kept.isExact ? exact : ladder.stops[kept.position];
+      const at = follow(kept.position);
       return [kept.position === position ? dash.no_update : kept.position, at];
-    },
-
-    drag(dragged, settled) {
-      if (settled == null) return dash.no_update;
-      const justSettled = dash.callback_context.triggered.some(({ prop_id }) => prop_id.includes("settled"));
-      const position = justSettled ? kept.position : (dragged ?? kept.position);
-      stop = kept.isExact && position === kept.position ? ladder.stops.length : position;
-      const { at, text, why = "" } = ladder.stops[stop] ?? exact;
-      loaded.slider = { slots: ["at", "why"], stops: { [stop]: [text, why] }, exact: exact?.at };
-      paint();
-      nameThumb();
-      return { stop, at, text };
     },
 
     load(frames) {

@@ -29,7 +29,7 @@ WATCH = """() => {
     new MutationObserver(() => {
         const start = moved;
         requestAnimationFrame(() => setTimeout(() => delays.push((performance.now() - start) / 1000)));
-    }).observe(document.getElementById("threshold-sentence"), {childList: true});
+    }).observe(document.getElementById("threshold-sentence"), {characterData: true, subtree: true});
 }"""
 
 

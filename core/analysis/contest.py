@@ -17,6 +17,8 @@ from core.models.recipes import DEFAULT, line_up, named
 from core.workspace.study import Study
 
 OWN, RETRAINED = "default", "retrained"
+SLIGHT = 0.01
+"""In AUROC."""
 TOO_FEW = f"Too few to say: measuring needs {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} who are not."
 
 
@@ -31,9 +33,10 @@ class Standing(Frozen):
         gain = self.performance and self.performance.auroc_gain
         if not gain or not gain.interval:
             return ""
-        return (
-            "Better" if gain.interval[0] > 0 else "Worse" if gain.interval[1] < 0 else "No clear difference"
-        )
+        if gain.interval[0] <= 0 <= gain.interval[1]:
+            return "No clear difference"
+        way = "better" if gain.value > 0 else "worse"
+        return f"Slightly {way}" if abs(gain.value) < SLIGHT else way.capitalize()
 
 
 def contest(study: Study, trained_on: Cohort) -> Order:
@@ -103,12 +106,13 @@ def summary(study: Study, found: Mapping[Trial, Standing]) -> str:
         return TOO_FEW
     text = own.caution or f"The study’s model ranks a case above a non-case {own.wins}."
     others = [trial for trial in ranked(list(found), found) if found[trial].verdict]
-    if better := [trial for trial in others if found[trial].verdict == "Better"]:
-        return f"{text} “{title(study, better[0])}” does better here."
-    if simple := [trial for trial in others if found[trial].verdict != "Worse" and trial.recipe.white_box]:
-        return (
-            f"{text} None is clearly better; a white box, “{title(study, simple[0])}”, is not clearly worse."
-        )
+    for trial in others:
+        if (verdict := found[trial].verdict.lower()).endswith("better"):
+            return f"{text} “{title(study, trial)}” does {verdict} here."
+    for trial in others:
+        if trial.recipe.white_box and (verdict := found[trial].verdict) != "Worse":
+            how = "only slightly" if verdict == "Slightly worse" else "not clearly"
+            return f"{text} None is clearly better; a white box, “{title(study, trial)}”, is {how} worse."
     return f"{text} None is clearly better." if others else text
 
 

@@ -53,11 +53,8 @@ class Result(Frozen):
     calibration: tuple[Band, ...]
     moved_threshold: Rate | None
     """The specificity of the uncorrected model, with its threshold moved to find as many cases."""
-
-    @property
-    def beats_threshold(self) -> bool:
-        own, moved = self.specificity.interval, self.moved_threshold and self.moved_threshold.interval
-        return bool(own and moved and own[0] > moved[1])
+    beats_threshold: bool
+    """Whether its specificity is higher than that, even if its sensitivity is at its lower bound."""
 
 
 class Verdict(Frozen):
@@ -138,11 +135,13 @@ def verdict(study: Study, cohort: Cohort, trial: Trial) -> Verdict:
     case, classes, decided = rows.case[known], rows.classes[known], found.decided[known]
     flagged = np.isin(schema.outcome_column.levels, schema.outcome.positive)[decided]
     tp, cases, others = int(np.sum(flagged & case)), int(case.sum()), int(np.sum(~case))
-    left = others - round(Ranking.of(case, uncorrected).false_alarms_to_find(tp))
+    sensitivity, alarms = Rate(count=tp, total=cases), int(np.sum(flagged & ~case))
+    moved, surely = Ranking.of(case, uncorrected), int(cases * (sensitivity.interval or (0, 1))[0])
+    left = others - round(moved.false_alarms_to_find(tp))
     return Verdict(
         result=Result(
-            sensitivity=Rate(count=tp, total=cases),
-            specificity=Rate(count=int(np.sum(~flagged & ~case)), total=others),
+            sensitivity=sensitivity,
+            specificity=Rate(count=others - alarms, total=others),
             f_measure=_f_measure(tp, int(np.sum(flagged | case))),
             recalls=tuple(
                 Rate(count=int(np.sum(decided[classes == k] == k)), total=int(np.sum(classes == k)))
@@ -153,6 +152,7 @@ def verdict(study: Study, cohort: Cohort, trial: Trial) -> Verdict:
             raw_calibration=calibration(found.raw[known], case),
             calibration=calibration(found.risk[known], case),
             moved_threshold=None if trial == naive else Rate(count=left, total=others),
+            beats_threshold=trial != naive and alarms < moved.false_alarms_to_find(surely),
         )
     )
 

@@ -21,7 +21,7 @@ def layout(study: Study) -> Component:
     figures = [
         dcc.Store(id=STOPS),
         confusion.sentence(),
-        slider.layout(study, most_marks=6),
+        slider.layout(study, most_marks=6, followed=True),
         confusion.matrix(AMONG),
         confusion.rates(confusion.RATES),
         confusion.workload(),
