@@ -71,12 +71,13 @@
   }
 
   function follow(position) {
+    const before = stop;
     stop = kept.isExact && position === kept.position ? ladder.stops.length : position;
     const { at, text, why = "" } = ladder.stops[stop] ?? exact;
     loaded.slider = { slots: ["at", "why"], stops: { [stop]: [text, why] }, exact: exact?.at };
     paint();
     nameThumb();
-    if (ladder.followed) dash.set_props("threshold-stop", { data: { stop, at, text } });
+    if (ladder.followed && stop !== before) dash.set_props("threshold-stop", { data: { stop, at, text } });
     return at;
   }
 
@@ -93,7 +94,7 @@
       const cause = dash.callback_context.triggered_id;
       [ladder, exact] = [given, exacts?.[given.model]];
       kept = JSON.parse(sessionStorage.getItem(place)) ?? { position: ladder.suggested };
-      if (before == null) loaded = {};
+      if (before == null) [loaded, stop] = [{}, undefined];
       thumbWatcher.observe(document.body, { subtree: true, attributeFilter: ["aria-valuenow"] });
       if (exact && exact.id !== kept.id) kept = { id: exact.id, position: exact.position, isExact: true };
       else if (cause === "threshold-reset") kept = { id: kept.id, position: ladder.suggested };

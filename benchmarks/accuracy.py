@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.peers import HOME, run_peer
 from core.base import Floats, unwatched
 from core.data.table import Table
-from core.evaluation.performance import measure
+from core.evaluation.performance import Ranking, measure
 from core.evaluation.splits import folds_by_person
 from core.importing.choices import Choices
 from core.importing.drafting import Draft
@@ -100,10 +100,11 @@ def print_table(folder: Path, names: tuple[str, ...]) -> None:
         table, frame = load(folder, name)
         y, risks = table.case, {"Riskmap": own_risks(table), **peer_risks(frame)}
         row = scores[name] = {m: np.array([roc_auc_score(y, r), log_loss(y, r)]) for m, r in risks.items()}
-        gap = row["Riskmap"][0] - max(row[peer][0] for peer in PEERS if peer in row)
-        line = measure(y, risks["Riskmap"]).calibration_slope
-        slope = f"{line.value:.2f}" if line else ""
-        print(f"| `{name}` | {y.sum():,} of {len(y):,} | {cells(row)} | {gap:+.4f} | {slope} |", flush=True)
+        best = max((peer for peer in PEERS if peer in row), key=lambda peer: row[peer][0])
+        own = measure(y, risks["Riskmap"], table.person, Ranking.of(y, risks[best]))
+        gap = f"{own.auroc_gain.value:+.4f} ± {np.ptp(own.auroc_gain.interval) / 2:.3f}".replace("0.", ".")
+        slope = f"{own.calibration_slope.value:.2f}" if own.calibration_slope else ""
+        print(f"| `{name}` | {y.sum():,} of {len(y):,} | {cells(row)} | {gap} | {slope} |", flush=True)
     rows = list(scores.values())
     for label, among in (("Mean", rows), ("Mean where EBM ran", [row for row in rows if "EBM" in row])):
         models = [model for model in among[0] if all(model in row for row in among)]

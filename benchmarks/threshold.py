@@ -77,6 +77,7 @@ def measure(rows: int, folder: Path) -> dict[str, str]:
         def compare_models() -> None:
             page.get_by_role("link", name="Models").click()
             page.locator(".variants tr:last-child .estimate").first.wait_for(timeout=3_600_000)
+            board.expect("#contest-job").to_be_hidden(timeout=3_600_000)
 
         return {
             "Open the Threshold page, first after a start": shown(opened),

@@ -29,7 +29,7 @@ def main() -> None:
         page.goto(f"{address}/threshold?study=network")
         dashboard.expect("#threshold-tp").not_to_be_empty()
         dashboard.press("Set the threshold")
-        take("threshold", 1150)
+        take("threshold", 1195)
         page.get_by_role("link", name="Models").click()
         page.locator(".variants .estimate").first.wait_for(timeout=TRAINING_MS)
         take("models", 1150)

@@ -43,29 +43,28 @@ class SideBySide(Frozen):
     def sentence(self) -> str:
         if not (self.enter.to_call or self.leave.to_call or self.enter.flagged or self.leave.flagged):
             return "Both flag the same people."
-        if self.level is None:
-            way, moved = (
-                ("more", self.enter) if self.other.threshold < self.now.threshold else ("fewer", self.leave)
-            )
-            calls = (
-                f"call {moved.to_call:,} {way}. Among known outcomes you would " if self.now.callable else ""
-            )
-            return (
-                f"At {phrasing.threshold(self.other.threshold)} you would {calls}flag {moved.flagged:,} "
-                f"{way} and find {phrasing.counted(moved.cases, f'{way} case')}."
-            )
-        gained, lost = self.level
-        net = (
-            f"{abs(gained - lost):,} {'more' if gained > lost else 'fewer'}" if gained != lost else "as many"
+        return self._of_thresholds() if self.level is None else self._of_models(*self.level)
+
+    def _of_thresholds(self) -> str:
+        lower = self.other.threshold < self.now.threshold
+        way, moved = ("more", self.enter) if lower else ("fewer", self.leave)
+        calls = f"call {moved.to_call:,} {way}. Among known outcomes you would " if self.now.callable else ""
+        return (
+            f"At {phrasing.threshold(self.other.threshold)} you would {calls}flag {moved.flagged:,} "
+            f"{way} and find {phrasing.counted(moved.cases, f'{way} case')}."
         )
-        # McNemar's exact test.
-        if gained != lost and 2 * bdtr(min(gained, lost), gained + lost, 0.5) >= ALPHA:
-            net += ", which could be chance"
-        swap = f"Switching would gain {phrasing.counted(self.enter.cases, 'known case')}"
-        swap += f" and lose {self.leave.cases:,}"
+
+    def _of_models(self, gained: int, lost: int) -> str:
+        net = "as many"
+        if gained != lost:
+            net = f"{abs(gained - lost):,} {'more' if gained > lost else 'fewer'}"
+            if 2 * bdtr(min(gained, lost), gained + lost, 0.5) >= ALPHA:  # McNemar's exact test
+                net += ", which could be chance"
+        cases = phrasing.counted(self.enter.cases, "known case")
+        swap = f"Switching would gain {cases} and lose {self.leave.cases:,}"
         if not (short := self.leave.flagged - self.enter.flagged):
             return f"{swap}: in all {net}."
-        ties = f"{swap}, but its ties make it flag {phrasing.counted(short, 'person', 'people')} fewer."
+        ties = f"{swap}, but its ties make it flag {phrasing.people(short)} fewer."
         return f"{ties} At that workload for both, it finds {net}." if self.other.tp + self.other.fp else ties
 
 

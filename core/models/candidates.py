@@ -13,6 +13,7 @@ from core.models.calibration import holds_out, inner_splits, weigh
 from core.models.imbalance import cheapest, class_weights, information_gain, smote
 from core.models.learners import FIT, Predict, Sample
 from core.models.recipes import Costs, Recipe, Selection, Smote
+from core.models.tree import PrunedTree
 
 SLOPE_PRIOR = 0.25
 _NEVER_CERTAIN = 1e-7
@@ -77,12 +78,14 @@ class Candidate:
         """The line is fitted to real rows that were held out before any correction was made."""
         if recipe.learner == "default" and recipe.variant is None:
             return cls(Corrected.fit(recipe, sample), cases)  # it calibrates itself
+        whole = None if holds_out(sample.case) else Corrected.fit(recipe, sample)
+        if whole and isinstance(whole.predict, PrunedTree):
+            sample = replace(sample, penalty=whole.predict.penalty)  # or each inner fold would need its own
         log_odds = np.full((len(sample.y), 1), np.nan)
         for held in inner_splits(sample.case, sample.person):
             inner = cls(Corrected.fit(recipe, sample.take(~held)), cases)
             log_odds[held, 0] = inner.decision_function(sample.X[held])
-        corrected = inner.corrected if holds_out(sample.case) else Corrected.fit(recipe, sample)
-        return cls(corrected, cases, *weigh(log_odds, sample.case, (1.0,), SLOPE_PRIOR))
+        return cls(whole or inner.corrected, cases, *weigh(log_odds, sample.case, (1.0,), SLOPE_PRIOR))
 
     def answers(self, X: Floats) -> Floats:
         """The calibrated log-odds of being a case, then the learner's own probability of each class."""

@@ -37,6 +37,8 @@ class Sample:
     case: Mask
     person: Ints
     class_weights: Floats
+    penalty: float | None = None
+    """For pruning a tree, where it has already been chosen."""
 
     @property
     def weights(self) -> Floats:
@@ -79,7 +81,9 @@ def _neighbours(sample: Sample) -> Predict:
 
 
 def _tree(sample: Sample) -> Predict:
-    return PrunedTree(sample.columns).fit(sample.X, sample.y, sample.case, sample.person, sample.weights)
+    return PrunedTree(sample.columns, sample.penalty).fit(
+        sample.X, sample.y, sample.case, sample.person, sample.weights
+    )
 
 
 def _default(sample: Sample) -> Predict:

@@ -12,7 +12,9 @@ from core.data.table import Table
 from core.models.findings import Reliance
 from core.models.folds import Folds
 
-ROWS_A_FOLD = 300
+ROWS_A_FOLD = (40, 300)
+SWAPS_A_FOLD = 20_000
+"""So a wide table is tried on fewer rows, within those limits."""
 CELLS_AT_ONCE = 4_000_000
 ONE_WAY = 0.85
 """The share of the movement that must go one way for it to be called a direction."""
@@ -22,7 +24,8 @@ SEED = 0
 def reliance(model: Folds[Any], rows: Table, columns: Sequence[Column]) -> tuple[Reliance, ...]:
     """Each fold is tried on a sample of the rows that it left out. Strongest first."""
     rng, fold = np.random.default_rng(SEED), model.fold_of(rows.keys)
-    held = [rng.permutation(np.flatnonzero(fold == k))[:ROWS_A_FOLD] for k in range(len(model.folds))]
+    most = np.clip(SWAPS_A_FOLD // len(columns), *ROWS_A_FOLD)
+    held = [rng.permutation(np.flatnonzero(fold == k))[:most] for k in range(len(model.folds))]
     tried = [
         (m, rows.take(some).matrix(columns)) for m, some in zip(model.folds, held, strict=True) if len(some)
     ]

@@ -87,8 +87,9 @@ class PrunedTree:
     grown: Grown
     end: Ints
 
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self.columns = columns
+    def __init__(self, columns: Sequence[Column], penalty: float | None = None) -> None:
+        """Without a penalty, fitting chooses one."""
+        self.columns, self.penalty = columns, penalty
 
     def fit(self, X: Floats, y: Ints, case: Mask, person: Ints, weights: Floats) -> Self:
         self.tests = [Test(slot, None) for slot, column in enumerate(self.columns) if not column.nominal]
@@ -98,13 +99,15 @@ class PrunedTree:
                 either = len(self.columns[slot].levels) == 2 and not np.isnan(x).any()
                 self.tests += [Test(slot, level) for level in (levels[:1] if either else levels)]
         Z, classes = self._answers(X), int(y.max()) + 1
-        loss = sum(
-            Grown(Z[~held], y[~held], weights[~held], classes).losses(Z[held], y[held], weights[held])
-            for held in inner_splits(case, person)
-        )
+        if self.penalty is None:
+            loss = sum(
+                Grown(Z[~held], y[~held], weights[~held], classes).losses(Z[held], y[held], weights[held])
+                for held in inner_splits(case, person)
+            )
+            # Of penalties that do equally well, the highest.
+            self.penalty = float(PENALTIES[::-1][np.argmin(np.flip(loss))])
         self.grown = Grown(Z, y, weights, classes)
-        # Of penalties that do equally well, the highest.
-        self.end = self.grown.ends(PENALTIES[::-1][[np.argmin(np.flip(loss))]])[:, 0]
+        self.end = self.grown.ends(np.array([self.penalty]))[:, 0]
         return self
 
     def leaves(self, X: Floats) -> Ints:

@@ -18,8 +18,9 @@ from core.analysis.trials import Trial
 from core.analysis.variants import Result, Verdict
 from core.data.schema import Schema
 from core.models.recipes import LEARNERS, VARIANT_ROWS, VARIANT_TITLES
+from core.workspace.study import Study
 from pages.models import cells
-from pages.models.links import BASIS, EXPERIMENT, VARIANT_JOB, Experiment, variant_value
+from pages.models.links import BASIS, CONTEST_JOB, EXPERIMENT, VARIANT_JOB, Experiment, variant_value
 
 BODY = "variants-body"
 DRAW = Presses("variants-draw", ("trial",))
@@ -59,11 +60,12 @@ def layout(form: Component) -> Component:
 def register(dash: Dash) -> None:
     DRAW.in_browser(dash, ClientsideFunction("workbench", "showTree"))
     asked = Input(BASIS, "value"), Input(EXPERIMENT, "data")
-    VARIANT_JOB.register(
-        dash,
-        lambda study, basis, tried: Work.of(study, Experiment.model_validate(tried).order(study, basis)),
-        *asked,
-    )
+
+    def work(study: Study, basis: str | None, tried: Any, contest: object) -> Work | None:
+        """It is asked for after the models at the top of the page, so that those are trained first."""
+        return Work.of(study, Experiment.model_validate(tried).order(study, basis)) if contest else None
+
+    VARIANT_JOB.register(dash, work, *asked, CONTEST_JOB.advanced)
 
     @dash.callback(
         Output(BODY, "children"), *asked, VARIANT_JOB.advanced, State(SHOWN, "data"), State(COHORT, "data")
@@ -81,7 +83,7 @@ def register(dash: Dash) -> None:
             }
             found = {
                 variant: cached(variants.verdict, study, cohort, trial)
-                if trials.is_done(study, trial)
+                if trials.is_done(study, trial) and trials.is_done(study, four["naive"])
                 else Verdict(problem="Not trained yet")
                 for variant, trial in four.items()
             }

@@ -35,7 +35,7 @@ THOUSAND = {
 def matrix_card(study: Study) -> Component:
     body = [confusion.matrix(AMONG, at_threshold), confusion.rates(RATES)]
     if study.schema.outcome.negatives_callable:
-        body.append(html.P("Non-cases here are only undiagnosed, so worth a call.", className="hint"))
+        body.append(html.P("A false alarm here may be an undiagnosed case.", className="hint"))
     hint = html.P("Choose a cell to list its people.", className="hint")
     return card("Who is flagged", [loading(body, {AMONG: "children"})], tools=[hint])
 
