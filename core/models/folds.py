@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from core.base import Floats, Ints, Progress
 from core.data.columns import Column
@@ -42,7 +43,9 @@ class Folds(Generic[M]):
         folds = []
         for k in range(FOLDS):
             progress(k / (FOLDS + 1), f"Training fold {k + 1} of {FOLDS}")
-            folds.append(fit(at_most(limit or len(fold), np.flatnonzero(fold != k), training.case)))
+            # The idle threads of BLAS spin against XGBoost's, which makes small fits several times slower.
+            with threadpool_limits(1, "blas"):
+                folds.append(fit(at_most(limit or len(fold), np.flatnonzero(fold != k), training.case)))
         members = pd.DataFrame({"key": training.keys.array, "fold": fold.astype(np.int8)})
         return cls(tuple(folds), members.drop_duplicates("key"))
 
