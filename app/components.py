@@ -9,6 +9,7 @@ from dash import dcc, html, set_props
 from dash.development.base_component import Component
 
 from app.figures.theme import BRAND, Figure, blank_figure
+from app.presses import Presses
 from core.errors import UserError
 from core.workspace.study import Study
 
@@ -76,6 +77,17 @@ def icon_button(sign: str, label: str, button_id: Any, **more: Any) -> Component
     return html.Button(
         icon(sign), id=button_id, className="btn btn-quiet btn-icon", title=label, **aria(label=label), **more
     )
+
+
+def pager(turn: Presses, page: int, count: int, on_a_page: int) -> list[Component]:
+    """Nothing, where one page holds them all."""
+    first, last = page * on_a_page + 1, min(count, (page + 1) * on_a_page)
+    parts = [
+        html.Span(f"{first:,}–{last:,} of {count:,}"),
+        icon_button("chevron-left", "Previous page", turn.id(page - 1), disabled=not page),
+        icon_button("chevron-right", "Next page", turn.id(page + 1), disabled=last == count),
+    ]
+    return parts if count > on_a_page else []
 
 
 def field(label: str, control: Component, *, hidden_label: bool = False) -> Component:

@@ -18,13 +18,15 @@ from core.rules.hotspot import load_kernels
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
-from pages import cohorts, compare, data, importing, models, risk_map, studies, threshold
+from pages import cohorts, compare, data, importing, models, patterns, risk_map, rules, studies, threshold
 
 PAGES = (
     risk_map.PAGE,
     threshold.PAGE,
     models.PAGE,
     cohorts.PAGE,
+    rules.PAGE,
+    patterns.PAGE,
     compare.PAGE,
     data.PAGE,
     studies.PAGE,

@@ -42,14 +42,24 @@ def details_of(found: Person) -> list[Child]:
     ]
 
 
+def push_bar(log_odds: float, longest: float) -> Component:
+    width = f"{50 * abs(log_odds) / longest:.1f}%"
+    return html.Span(
+        html.I(className=f"push push-{_way(log_odds)}", style={"width": width}), className="push-track"
+    )
+
+
+def _way(log_odds: float) -> str:
+    return "neither" if abs(log_odds) < NEGLIGIBLE else "raises" if log_odds > 0 else "lowers"
+
+
 def _reason(reason: Reason, longest: float) -> Component:
-    way = "neither" if abs(reason.log_odds) < NEGLIGIBLE else "raises" if reason.log_odds > 0 else "lowers"
-    bar = html.I(className=f"push push-{way}", style={"width": f"{50 * abs(reason.log_odds) / longest:.1f}%"})
+    way = _way(reason.log_odds)
     return html.Tr(
         [
             html.Th(reason.label, scope="row"),
             html.Td(reason.value or html.Em("missing")),
-            html.Td(html.Span(bar, className="push-track")),
+            html.Td(push_bar(reason.log_odds, longest)),
             html.Td("" if way == "neither" else way, className="way"),
         ]
     )

@@ -1,11 +1,15 @@
 """Files in and out, which are too large to pass through a callback."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
+import pandas as pd
+from dash.dcc.express import send_file as file_for_dash
 from flask import Blueprint, redirect, request, send_file
-from pydantic import Json, NonNegativeInt, ValidationError
+from pydantic import Field, Json, NonNegativeInt, ValidationError
+from pydantic_core import to_json
 from werkzeug import Response
 
 from app.context import services
@@ -13,9 +17,12 @@ from app.shell.address import query
 from core.analysis import review
 from core.analysis.extracts import rows_of
 from core.analysis.lists import Pick, listed_table
+from core.analysis.rules.inspecting import people_in
 from core.base import Frozen
+from core.data.conditions import Condition
 from core.data.exporting import write_table
 from core.errors import UserError
+from core.workspace.study import Study
 
 routes = Blueprint("transfers", __name__)
 
@@ -39,12 +46,25 @@ class _Wanted(Frozen):
     cohort: str | None = None
     format: Literal["csv", "parquet"] = "csv"
     pick: Json[Pick] | None = None
+    rules: Json[Annotated[tuple[tuple[Condition, ...], ...], Field(min_length=1)]] | None = None
 
 
 def download_address(study: str, cohort: str | None, file_format: str, pick: Pick | None = None) -> str:
     """Of the cohort's rows or, given a pick, of a list of its people."""
     more = {"format": file_format} | ({"pick": pick.model_dump_json(exclude_defaults=True)} if pick else {})
     return f"/download{query(study, cohort)}&{urlencode(more)}"
+
+
+def people_address(study: str, cohort: str | None, rules: Sequence[Sequence[Condition]]) -> str:
+    """Of the people of the cohort who meet any of the rules."""
+    return f"/download{query(study, cohort)}&{urlencode({'rules': to_json(rules)})}"
+
+
+def small_download(study: Study, table: pd.DataFrame, name: str) -> Any:
+    """For a `dcc.Download`."""
+    with study.workspace.draft() as folder:
+        write_table(table, folder / name)
+        return file_for_dash(folder / name)
 
 
 @routes.errorhandler(UserError)
@@ -86,13 +106,17 @@ def download() -> Response:
     try:
         study = services().scope.study(wanted.study)
         cohort = study.cohort(wanted.cohort)
-        rows = listed_table(study, cohort, wanted.pick) if wanted.pick else rows_of(study, cohort)
+        if wanted.rules:
+            what, rows = " group", people_in(study, cohort, wanted.rules)
+        elif wanted.pick:
+            what, rows = " list", listed_table(study, cohort, wanted.pick)
+        else:
+            what, rows = " cohort" if wanted.cohort else "", rows_of(study, cohort)
     except UserError:
         return redirect("/" + query(wanted.study, wanted.cohort))  # that page says what is wrong
     with ExitStack() as cleanup:
         path = cleanup.enter_context(study.workspace.draft()) / f"rows.{wanted.format}"
         write_table(rows, path)
-        what = " list" if wanted.pick else " cohort" if wanted.cohort else ""
         name = f"{study.record.title}{what}.{wanted.format}"
         response = send_file(path, as_attachment=True, download_name=name, conditional=False)
         response.direct_passthrough = False  # or the server would never call back on closing

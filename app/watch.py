@@ -10,14 +10,14 @@ from dash.development.base_component import Component
 from app.components import aria, button
 from app.context import SHOWN, Shown, services, shown_study
 from core.analysis import trials
-from core.keys import content_key
+from core.analysis.lengthy import Lengthy, Q
 from core.workspace import jobs
 from core.workspace.records import JobRecord
 from core.workspace.study import Study
 
 POLL_MS = 500
 ENDINGS: dict[str, str] = {
-    jobs.State.CANCELLED: "Training was cancelled.",
+    jobs.State.CANCELLED: "It was cancelled.",
     jobs.State.DONE: "Some results are no longer kept.",
 }
 
@@ -28,6 +28,17 @@ class Work:
     arguments: str
     remaining: Callable[[], int]
     """How many of its results are not there yet."""
+    attempt: Callable[[], None] | None = None
+    """Tries it without a job. Such work is a search, which the next one makes needless."""
+
+    @classmethod
+    def asking(cls, study: Study, lengthy: Lengthy[Q, Any], question: Q) -> "Work":
+        return cls(
+            lengthy.task,
+            lengthy.arguments(study, question),
+            lambda: int(not lengthy.is_answered(study, question)),
+            lambda: lengthy.attempt(study, question),
+        )
 
     @classmethod
     def of(cls, study: Study, order: trials.Order) -> "Work":
@@ -41,6 +52,7 @@ class Work:
 @dataclass(frozen=True)
 class Watch:
     name: str
+    again: str = "Train again"
 
     def id(self, part: str) -> str:
         return f"{self.name}-{part}"
@@ -55,7 +67,7 @@ class Watch:
             html.Progress(id=self.id("bar"), max="1", value="0", **aria(label="Progress")),
             html.Span(id=self.id("message"), role="status"),
             button("Cancel", self.id("cancel"), look="light"),
-            button("Train again", self.id("retry"), look="primary", hidden=True),
+            button(self.again, self.id("retry"), look="primary", hidden=True),
         ]
         parts = [
             dcc.Interval(id=self.id("poll"), interval=POLL_MS, n_intervals=0, max_intervals=0),
@@ -87,15 +99,16 @@ class Watch:
                 "before": State(self.id("advanced"), "data"),
             },
         )
-        def watch(
-            polls: int, _retries: object, values: list[Any], shown: Shown | None, before: object
-        ) -> int:
+        def watch(polls: int, _retries: object, values: list[Any], shown: Shown | None, before: Any) -> int:
             study, job = shown_study(shown), None
             if work := describe(study, *values):
+                asked = study.key(work.arguments)
+                if work.attempt and before and before["job"] and before["work"] != asked:
+                    jobs.withdraw(study, work.task, int(before["job"]))
                 job, remaining = _follow(
                     study, work, polled=ctx.triggered_id == poll, again=ctx.triggered_id == retry
                 )
-                if (now := {"work": content_key(work.arguments), "remaining": remaining}) != before:
+                if (now := {"work": asked, "remaining": remaining, "job": job and job.id}) != before:
                     set_props(self.id("advanced"), {"data": now})
             running = job is not None and job.state in jobs.UNFINISHED
             set_props(self.id("job"), {"hidden": job is None})
@@ -114,6 +127,9 @@ def _follow(study: Study, work: Work, *, polled: bool, again: bool) -> tuple[Job
     job, remaining = supervisor.status(study, work.task, work.arguments), work.remaining()
     # Results are a cache, so those of a job that was done long ago may have gone.
     lapsed = job is None or (job.state == jobs.State.DONE and not polled)
+    if remaining and lapsed and work.attempt:
+        work.attempt()
+        remaining = work.remaining()
     if remaining and (lapsed or again):
         supervisor.submit(study, work.task, work.arguments)
         job = jobs.latest(study, work.task, work.arguments)

@@ -73,21 +73,39 @@
     },
   };
 
+  // Another page can hand over a rule in the address. It stays lit until the user chooses otherwise.
+  function handedOver() {
+    try {
+      return JSON.parse(new URLSearchParams(window.location.search).get("rule"));
+    } catch {
+      return null;
+    }
+  }
+
+  function dropHandedOver() {
+    const address = new URL(window.location);
+    if (!address.searchParams.has("rule")) return;
+    address.searchParams.delete("rule");
+    history.replaceState(history.state, "", address);
+  }
+
   dash.rules = {
     // Through set_props, so that the map and the matrix need not wait for the rules to be mined.
     choose(rows, before) {
-      const rule = rows?.[0]?.rule ?? null;
+      if (rows?.length) dropHandedOver();
+      const rule = rows?.[0]?.rule ?? handedOver();
       if (JSON.stringify(rule) !== JSON.stringify(before ?? null)) dash.set_props("chosen-rule", { data: rule });
       const map = document.querySelector(".map-panel").getBoundingClientRect();
       if (rule && map.top < -map.height / 4) window.scrollTo({ top: 0 });
-      return !rule;
     },
 
     // A rule belongs to the cohort that it was found in.
-    forget: (_cohort, rule) => (rule ? null : dash.no_update),
+    forget: (_cohort, rule) => handedOver() ?? (rule ? null : dash.no_update),
 
     clear() {
+      dropHandedOver();
       dash.set_props("rules-grid", { selectedRows: [] });
+      dash.set_props("chosen-rule", { data: null });
     },
   };
 })();

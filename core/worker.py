@@ -11,6 +11,8 @@ from pathlib import Path
 from filelock import Timeout
 
 from core.analysis import risks, trials
+from core.analysis.patterns import PATTERNS
+from core.analysis.rules.searching import SEARCH
 from core.base import Progress
 from core.errors import UserError, trace_without_values
 from core.workspace import jobs
@@ -27,6 +29,8 @@ LOCK_SECONDS = 2
 TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
     trials.TRY: trials.work,
+    SEARCH.task: SEARCH.work,
+    PATTERNS.task: PATTERNS.work,
 }
 
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import analysis, cohorts, importing, models, serving, studies, threshold
+from app.cli import analysis, cohorts, discovery, importing, models, serving, studies, threshold
 from app.cli.files import explained
 from app.cli.options import WorkspaceOption
 from app.cli.output import note
@@ -37,7 +37,8 @@ cli.command()(threshold.threshold)
 cli.command()(models.models)
 cli.command()(models.variants)
 cli.command()(models.tree)
-cli.command()(analysis.rules)
+cli.command()(discovery.rules)
+cli.command()(discovery.patterns)
 
 
 @cli.callback()

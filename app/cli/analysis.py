@@ -1,6 +1,5 @@
 """Commands that ask something of a study. Those that need risks train its model if it has none."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,16 +13,11 @@ from app.cli.options import (
     StudyArgument,
     WhereOption,
     WorkspaceOption,
-    finite,
     open_cohort,
 )
 from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
-
-
-class Method(StrEnum):
-    HOTSPOT = "hotspot"
 
 
 def train(
@@ -174,92 +168,4 @@ def draw_map(
         ],
         ("Anchor", "Horizontal weight", "Vertical weight"),
         [(anchor.label, *(f"{weight:+.3f}" for weight in anchor.weights)) for anchor in anchors],
-    )
-
-
-def rules(
-    name: StudyArgument,
-    method: Annotated[Method, typer.Option(help="The search.")] = Method.HOTSPOT,
-    min_support: Annotated[
-        float | None,
-        typer.Option(
-            min=0,
-            callback=finite,
-            help="The least cases in a rule: a share below 1, else a count. Default: 1/3.",
-        ),
-    ] = None,
-    branching: Annotated[
-        int | None, typer.Option(min=1, help="Conditions tried at each step. Default: 20.")
-    ] = None,
-    min_improvement: Annotated[
-        float | None,
-        typer.Option(
-            min=0, callback=finite, help="The relative gain that a condition must bring. Default: 0.1."
-        ),
-    ] = None,
-    max_length: Annotated[
-        int | None,
-        typer.Option(min=-1, help="The most conditions in a rule; 0 or -1 for no limit. Default: 3."),
-    ] = None,
-    all_rows: Annotated[
-        bool, typer.Option("--all-rows", help="Search everyone and list every rule, unconfirmed.")
-    ] = False,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Find and confirm groups with many cases."""
-    from core.analysis.rules import all_rules, confirmed_rules
-    from core.data.conditions import describe_all
-    from core.rules.hotspot import Settings
-
-    given = {
-        "min_support": min_support,
-        "branching": branching,
-        "min_improvement": min_improvement,
-        "max_length": max_length,
-    }
-    settings = Settings.model_validate({key: value for key, value in given.items() if value is not None})
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
-    found = (all_rules if all_rows else confirmed_rules)(study, cohort, settings)
-    measures = (
-        "covered",
-        "hits",
-        "coverage",
-        "support",
-        "confidence",
-        "sensitivity",
-        "lift",
-        "wracc",
-        "odds_ratio",
-    )
-    report(
-        {
-            "method": method,
-            "rules": [
-                {
-                    **rule.model_dump(include={"conditions", "held_out", "p_value"}),
-                    **{measure: getattr(rule.cover, measure) for measure in measures},
-                    "confirmed": rule.verdict == "confirmed",
-                }
-                for rule in found.rules
-            ],
-            "seconds": found.seconds,
-        },
-        as_json,
-        [found.why_none or f"{phrasing.counted(len(found.rules), 'rule')}."],
-        ("Rule", "People", "Cases", "Confidence", "Lift", "Odds ratio", "On unseen people"),
-        [
-            (
-                describe_all(rule.conditions, study.schema.columns),
-                f"{rule.cover.covered:,}",
-                f"{rule.cover.hits:,}",
-                phrasing.percent(rule.cover.confidence),
-                f"{rule.cover.lift:.2f}",
-                f"{rule.cover.odds_ratio:.2f}",
-                rule.verdict,
-            )
-            for rule in found.rules
-        ],
     )

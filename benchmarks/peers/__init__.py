@@ -8,6 +8,7 @@ HOME = Path(__file__).parents[2] / ".peers"
 PACKAGES = {
     "classifiers": ("interpret-core", "pandas", "pyarrow", "scikit-learn", "xgboost"),
     "explainer": ("explainerdashboard==0.5.8", "pyarrow", "xgboost"),
+    "subgroups": ("pysubdisc", "pysubgroup==0.9.0", "setuptools"),
 }
 
 

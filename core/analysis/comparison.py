@@ -106,14 +106,22 @@ def compare(study: Study, first: Cohort, second: Cohort | None) -> Comparison:
 
 def distribution(study: Study, first: Cohort, second: Cohort | None, name: str) -> Distribution:
     """The bins are those of the whole study, so that they stay put from one cohort to the next."""
+    groups = _Groups.of(study, first, second)
+    return distribution_of(study, name, (groups.first, groups.second))
+
+
+def distribution_of(
+    study: Study, name: str, groups: tuple[Mask, Mask], width_for: Mask | None = None
+) -> Distribution:
     people, column = study.people, study.schema.column(name)
     if column not in comparable(study):
         raise UserError(f"'{column.name}' has no distribution to draw.")
-    binned, classes = bins(column, people.frame[column.name]), len(study.schema.outcome_column.levels) + 1
+    binned = bins(column, people.frame[column.name], width_for=width_for)
+    classes = len(study.schema.outcome_column.levels) + 1
     cell = (binned.of_row + 1) * classes + people.classes % classes
     tallies = [
         np.bincount(cell[rows], minlength=(len(binned.labels) + 1) * classes).reshape(-1, classes).T
-        for rows in _Groups.of(study, first, second).rows
+        for rows in groups
     ]
     return Distribution.model_validate(
         {

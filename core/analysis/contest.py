@@ -84,7 +84,8 @@ def standing(study: Study, cohort: Cohort, trial: Trial) -> Standing:
     except UserError as error:
         return Standing(remark=str(error))
     case = rows.case[known]
-    beside = None if trial.is_active_model else Ranking.of(case, saved_risks(study, rows)[known])
+    alone = trial.is_active_model or study.model is None
+    beside = None if alone else Ranking.of(case, saved_risks(study, rows)[known])
     return Standing(
         performance=measure(case, found.risk[known], rows.person[known], beside, found.order[known]),
         remark=_about_column(study, trial, known),

@@ -89,9 +89,11 @@ def member_rows(study: Study, cohort: Cohort) -> Mask:
     return chosen[rows.latest]
 
 
-def within(study: Study, cohort: Cohort, conditions: Sequence[Criterion]) -> Cohort:
-    """Those of the cohort who meet conditions that were picked by looking at outcomes."""
-    people, narrowed = study.people, cohort.narrowed(conditions, suggested=True)
+def within(
+    study: Study, cohort: Cohort, conditions: Sequence[Criterion], *, suggested: bool = True
+) -> Cohort:
+    """Those of the cohort who meet conditions which, if `suggested`, were picked by looking at outcomes."""
+    people, narrowed = study.people, cohort.narrowed(conditions, suggested=suggested)
     if not cohort.included:
         return narrowed
     kept = people.listed(cohort.included) & all_of(conditions, people.frame)

@@ -1,8 +1,6 @@
 """Models that are trained only to be compared. What is kept is their out-of-fold predictions, as a cache."""
 
-import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,15 +16,12 @@ from core.errors import UserError
 from core.evaluation.performance import places
 from core.models.findings import Findings
 from core.models.recipes import DEFAULT, Recipe
-from core.workspace.folder import PRIVATE_FOLDER
+from core.workspace.kept import keep
 from core.workspace.study import Study
 from core.workspace.viewer import Viewer
 
 TRY = "try"
 FOLDER = "trials"
-# For each study. Past either, the oldest trials are removed.
-MOST_KEPT = 500
-MOST_BYTES = 2**31
 _FINDINGS = b"findings"
 
 
@@ -143,25 +138,12 @@ def _train(study: Study, trial: Trial, progress: Progress) -> tuple[Findings, pa
 
 
 def _keep(study: Study, trial: Trial, found: Findings, table: pa.Table) -> None:
-    path = _path(study, trial)
-    with study.workspace.draft() as folder:
-        table = table.replace_schema_metadata({_FINDINGS: found.model_dump_json()})
-        pa.parquet.write_table(table, folder / path.name, use_dictionary=["decided"])
-        with study.workspace.write():
-            if not study.exists:
-                raise UserError(f"'{study.record.name}' was deleted while its models were being trained.")
-            path.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
-            study.workspace.publish(folder / path.name, path)
-            _forget_oldest(path.parent)
-
-
-def _forget_oldest(folder: Path) -> None:
-    newest_first, size = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime), 0
-    for count, entry in enumerate(newest_first, 1):
-        size += entry.stat().st_size
-        if count > MOST_KEPT or size > MOST_BYTES:
-            with suppress(OSError):  # on Windows, while it is being read
-                Path(entry).unlink()
+    table = table.replace_schema_metadata({_FINDINGS: found.model_dump_json()})
+    keep(
+        study,
+        _path(study, trial),
+        lambda draft: pa.parquet.write_table(table, draft, use_dictionary=["decided"]),
+    )
 
 
 def _open(study: Study, trial: Trial) -> pa.parquet.ParquetFile:

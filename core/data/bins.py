@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from core.base import Floats, Ints
+from core.base import Floats, Ints, Mask
 from core.data.columns import Column, Kind
 from core.data.fences import fences
 from core.phrasing import number
@@ -32,8 +32,13 @@ class Bins:
         return np.bincount(self.of_row + 1, minlength=len(self.labels) + 1)[1:]
 
 
-def bins(column: Column, cells: pd.Series, most_levels: int = MAX_LEVELS) -> Bins:
-    """A category's commonest levels; or Scott's width made round, with wild values in the end bins."""
+def bins(
+    column: Column, cells: pd.Series, most_levels: int = MAX_LEVELS, width_for: Mask | None = None
+) -> Bins:
+    """A category's commonest levels; or Scott's width made round, with wild values in the end bins.
+
+    The bins span all the cells, but their width may be fitted to some.
+    """
     if column.kind is Kind.CATEGORY:
         return _levels(column, cells.cat.codes.to_numpy().astype(np.intp), most_levels)
     values = (cells.dt.year if column.kind is Kind.DATE else cells).to_numpy(dtype=float, na_value=np.nan)
@@ -43,7 +48,9 @@ def bins(column: Column, cells: pd.Series, most_levels: int = MAX_LEVELS) -> Bin
     sample = known[:: 1 + len(known) // SAMPLE]
     low, high = fences(sample)
     step = _resolution(sample)
-    scott = 3.49 * sample.clip(low, high).std() * len(known) ** (-1 / 3)
+    fitted = known if width_for is None else values[width_for & ~np.isnan(values)]
+    fitted = fitted if len(fitted) > 1 else known
+    scott = 3.49 * fitted[:: 1 + len(fitted) // SAMPLE].clip(low, high).std() * len(fitted) ** (-1 / 3)
     width = max(step, _round_up(max(scott, (high - low) / MAX_BINS))) or 1.0
     if step:  # a bin that held two values beside one that held three would make a comb
         width = math.ceil(round(width / step, 6)) * step

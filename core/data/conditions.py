@@ -167,10 +167,22 @@ def all_of(conditions: Iterable[Criterion], frame: pd.DataFrame) -> Mask:
 
 
 def describe_all(conditions: Sequence[Criterion], columns: Sequence[Column]) -> str:
-    return " and ".join(
-        f"({c.describe(columns)})" if isinstance(c, AnyOf) and len(conditions) > 1 else c.describe(columns)
-        for c in conditions
-    )
+    """The two ends of a range are said together: `Age over 40, up to 60 years`."""
+    lower = {c.column: c for c in conditions if isinstance(c, Condition) and c.op == ">"}
+    upper = {
+        c.column: c for c in conditions if isinstance(c, Condition) and c.op == "<=" and c.column in lower
+    }
+    said = []
+    for c in conditions:
+        if isinstance(c, AnyOf):
+            said.append(f"({c.describe(columns)})" if len(conditions) > 1 else c.describe(columns))
+        elif c.column in upper and c is lower[c.column]:
+            column = find_column(c.column, columns)
+            start = c.describe([column.model_copy(update={"unit": ""})])
+            said.append(f"{start},{upper[c.column].describe(columns).removeprefix(column.label)}")
+        elif c is not upper.get(c.column):
+            said.append(c.describe(columns))
+    return " and ".join(said)
 
 
 def shortest_cut(last: float, following: float) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import DTypeLike
 
 from core.base import Floats, Ints, Mask
 from core.data.columns import Column, Kind, Role
@@ -132,10 +133,10 @@ class Table:
         known_case = self.extract.ever(self.extract.case)[self.positions]
         return ~known_case if self.schema.outcome.negatives_callable else ~known_case & ~self.labelled
 
-    def matrix(self, columns: Sequence[Column] = ()) -> Floats:
-        """The predictors, or these columns, as float32: numbers, level positions and NaN."""
+    def matrix(self, columns: Sequence[Column] = (), dtype: DTypeLike = np.float32) -> Floats:
+        """The predictors, or these columns, as numbers, level positions and NaN."""
         predictors = columns or self.schema.predictors
-        X = np.empty((len(self), len(predictors)), dtype=np.float32, order="F")
+        X = np.empty((len(self), len(predictors)), dtype=dtype, order="F")
         for j, column in enumerate(predictors):
             cells = self.frame[column.name]
             if column.kind is Kind.CATEGORY:

@@ -64,15 +64,22 @@ def shifts(new: Table, known: Table) -> list[str]:
         now, before = new.frame[column.name].dropna(), known.frame[column.name].dropna()
         if len(new) >= LEAST_FOR_SHIFT and now.empty and len(before) > len(known) / 2:
             found.append(f"'{column.name}' has no value that the study knows")
-        elif column.kind is Kind.NUMBER and len(now) and len(before):
-            low, high = np.quantile(before, USUAL_RANGE)
-            if len(now) < LEAST_FOR_SHIFT:
-                # A handful of people may all be unusual: they only have to be near the widest values seen.
-                low, high = before.min() - abs(before.min()) / 3, before.max() + abs(before.max()) / 2
-            if not low <= now.median() <= high:
-                typical, usual = (phrasing.number(round(cells.median(), 3)) for cells in (now, before))
-                found.append(f"'{column.name}' is typically {typical} here and {usual} in the study")
+        elif column.kind is Kind.NUMBER and (typical := shift(now, before)):
+            found.append(f"'{column.name}' is typically {typical[0]} here and {typical[1]} in the study")
     return found
+
+
+def shift(new: pd.Series, known: pd.Series) -> tuple[str, str] | None:
+    """The two medians, if the new numbers' is one that the known ones hardly reach."""
+    now, before = new.dropna(), known.dropna()
+    if now.empty or before.empty:
+        return None
+    low, high = np.quantile(before, USUAL_RANGE)
+    if len(now) < LEAST_FOR_SHIFT:
+        # A handful of people may all be unusual: they only have to be near the widest values seen.
+        low, high = before.min() - abs(before.min()) / 3, before.max() + abs(before.max()) / 2
+    typical, usual = (phrasing.number(round(cells.median(), 3)) for cells in (now, before))
+    return None if low <= now.median() <= high else (typical, usual)
 
 
 def _read(column: Column, field: Field) -> tuple[pd.Series, int]:

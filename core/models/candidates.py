@@ -25,7 +25,9 @@ def sample_of(recipe: Recipe, rows: Table) -> Sample:
     y = rows.classes.astype(int) if recipe.variant else rows.case.astype(int)
     costs = recipe.variant
     weights = class_weights(np.array(costs.matrix)) if isinstance(costs, Costs) else np.ones(classes)
-    return Sample(columns, rows.matrix(columns), y, rows.case, rows.person, weights)
+    return Sample(
+        columns, rows.matrix(columns), y, rows.case, rows.person, weights, strength=recipe.patterns.strength
+    )
 
 
 def case_classes(recipe: Recipe, rows: Table) -> Mask:

@@ -6,7 +6,7 @@ from functools import partial
 from math import isqrt
 
 import numpy as np
-from scipy.special import expit, log_expit, ndtri, softmax
+from scipy.special import expit, log_expit, logit, ndtri, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.naive_bayes import CategoricalNB
@@ -22,6 +22,8 @@ from core.models.calibration import INNER_FOLDS, holds_out, inner_splits
 from core.models.encoding import Binner, Standardiser
 from core.models.recipes import LearnerName
 from core.models.tree import PrunedTree
+from core.patterns.settings import STRENGTH
+from core.patterns.votes import PatternClassifier
 from core.projections.linear import LinearMap
 
 Predict = Callable[[Floats], Floats]
@@ -39,6 +41,8 @@ class Sample:
     class_weights: Floats
     penalty: float | None = None
     """For pruning a tree, where it has already been chosen."""
+    strength: float = STRENGTH
+    """For patterns."""
 
     @property
     def weights(self) -> Floats:
@@ -84,6 +88,14 @@ def _tree(sample: Sample) -> Predict:
     return PrunedTree(sample.columns, sample.penalty).fit(
         sample.X, sample.y, sample.case, sample.person, sample.weights
     )
+
+
+def _patterns(sample: Sample) -> Predict:
+    def log_odds(y: Mask) -> Predict:
+        fitted = PatternClassifier.fit(sample.X, y, sample.columns, sample.strength)
+        return lambda X: logit(y.mean()) + fitted.score(X)
+
+    return _reweighted(sample, _each_against_the_rest(sample, log_odds))
 
 
 def _default(sample: Sample) -> Predict:
@@ -148,6 +160,7 @@ FIT: dict[LearnerName, Callable[[Sample], Predict]] = {
     "knn": _neighbours,
     "tree": _tree,
     "boosted": _boosted,
+    "patterns": _patterns,
     "age": _one_column,
     "score": _one_column,
 }

@@ -11,13 +11,16 @@ from core.data import names
 from core.data.columns import Column, Kind, Role, find_name
 from core.data.schema import Schema
 from core.errors import UserError, listing
+from core.patterns.settings import Settings as PatternSettings
 
 MAX_RATE = 2_000
 MAX_COST = 1_000
 VARIANT_ROWS = 20_000
 """The most rows that a fold of any variant learns from; one limit, so that the four can be compared."""
 
-LearnerName = Literal["default", "logistic", "lda", "pca", "bayes", "knn", "tree", "boosted", "age", "score"]
+LearnerName = Literal[
+    "default", "logistic", "lda", "pca", "bayes", "knn", "tree", "boosted", "patterns", "age", "score"
+]
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,9 @@ LEARNERS: dict[LearnerName, Learner] = {
     ),
     "tree": Learner("Decision tree", True, "A few questions in a row, pruned by cross-validation.", 30_000),
     "boosted": Learner("Boosted trees", False, "Many small trees, each mending the errors of the last."),
+    "patterns": Learner(
+        "Patterns", True, "Adds up the evidence of the patterns that a person matches (cPDD)."
+    ),
     "age": Learner("Age alone", True, "Ranks people by age and nothing else."),
     "score": Learner("Existing score", True, "A score that came with the data, turned into a risk."),
 }
@@ -89,6 +95,7 @@ class Recipe(Frozen):
     column: str | None = None
     """The one column of `age` or `score`."""
     variant: Variant | None = None
+    patterns: PatternSettings = PatternSettings()
 
     @property
     def name(self) -> str:
@@ -109,7 +116,8 @@ class Recipe(Frozen):
         return self.columns(schema)[0].label if self.learner == "score" else LEARNERS[self.learner].title
 
     def columns(self, schema: Schema) -> tuple[Column, ...]:
-        return schema.predictors if self.column is None else (schema.column(self.column),)
+        named = self.patterns.columns if self.column is None else (self.column,)
+        return tuple(map(schema.column, named)) or schema.predictors
 
 
 DEFAULT = Recipe(learner="default")
@@ -119,7 +127,17 @@ TREE = Recipe(learner="tree")
 def line_up(schema: Schema) -> tuple[Recipe, ...]:
     """Every model that can be tried on a study, the quickest first."""
     age = age_column(schema)
-    order: tuple[LearnerName, ...] = ("logistic", "lda", "pca", "bayes", "tree", "knn", "boosted", "default")
+    order: tuple[LearnerName, ...] = (
+        "logistic",
+        "lda",
+        "pca",
+        "bayes",
+        "patterns",
+        "tree",
+        "knn",
+        "boosted",
+        "default",
+    )
     return (
         *(Recipe(learner="score", column=column.name) for column in schema.having(Role.SCORE)),
         *([Recipe(learner="age", column=age.name)] if age else []),

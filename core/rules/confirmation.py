@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
+from scipy.stats import binom, hypergeom
 
 from core.base import Floats, Mask
 from core.rules.measures import Cover
@@ -17,9 +17,23 @@ def held_out(keys: pd.Series) -> Mask:
     return np.asarray(pd.util.hash_pandas_object(keys, index=False, categorize=False).to_numpy() % 2 == 1)
 
 
-def adjusted_p_values(covers: Sequence[Cover]) -> Floats:
-    """Fisher's one-sided test of each rule against the rest of its cohort, with Holm's correction."""
-    p = np.array([hypergeom.sf(c.hits - 1, c.people, c.cases, c.covered) if c.hits else 1.0 for c in covers])
+def against_the_rest(cover: Cover) -> float:
+    """The p-value of Fisher's one-sided test."""
+    return (
+        float(hypergeom.sf(cover.hits - 1, cover.people, cover.cases, cover.covered)) if cover.hits else 1.0
+    )
+
+
+def against_the_model(cover: Cover, *, fewer: bool) -> float:
+    """A binomial tail at the mean predicted risk. Unequal risks vary less, so it errs on the safe side."""
+    if cover.predicted is None:
+        return 1.0
+    hits = (cover.hits - (not fewer), cover.covered, min(cover.predicted, 1))
+    return float(binom.cdf(*hits) if fewer else binom.sf(*hits))
+
+
+def holm(p_values: Sequence[float]) -> Floats:
+    p = np.array(p_values, dtype=float)
     order = np.argsort(p, kind="stable")
     adjusted = np.empty_like(p)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)

@@ -1,59 +1,57 @@
 """HotSpot, with the semantics of Weka 3.9. docs/methods.md spells them out."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from core.base import Frozen, Ints, Mask
+from core.base import Ints, Mask, Progress, unwatched
 from core.data.columns import Kind
 from core.data.conditions import Condition, Op
 from core.errors import UserError
 from core.kernels import kernel
 from core.rules.ranks import Ranks
+from core.rules.settings import Settings
 
 MAX_RULES = 50_000
 MAX_DEPTH = 200
+AT_ONCE = 4
 
 AT_MOST, OVER, EQUAL = 0, 1, 2
 _OPS: tuple[Op, ...] = ("<=", ">", "=")
 
 
-class Settings(Frozen):
-    """The defaults are those of the Interactive Medical Miner."""
-
-    min_support: float = 1 / 3
-    """The least number of hits in a rule: below 1, as a share of all hits."""
-    branching: int = 20
-    min_improvement: float = 0.1
-    max_length: int = 3
-    """Below 1, no limit."""
-
-
 @dataclass(frozen=True)
-class Found:
+class Counted:
     conditions: tuple[Condition, ...]
     covered: int
     hits: int
 
 
-def hotspot(ranks: Ranks, rows: Ints, hit: Mask, settings: Settings) -> list[Found]:
+def hotspot(
+    ranks: Ranks, rows: Ints, hit: Mask, settings: Settings, progress: Progress = unwatched
+) -> list[Counted]:
     """Every rule for `hit` among `rows`, depth first. `hit` is indexed as the people of `ranks` are."""
     all_hits = int(hit[rows].sum())
     if not all_hits:
         return []
-    support = settings.min_support
-    least = max(1, math.floor(support * all_hits + 0.5)) if support < 1 else min(int(support), all_hits + 1)
+    least = settings.least_hits(all_hits)
     sizes = np.array([len(values) for values in ranks.values], dtype=np.int64)
     numeric = np.array([column.kind is Kind.NUMBER for column in ranks.columns])
     max_length = settings.max_length if 0 < settings.max_length < MAX_DEPTH else MAX_DEPTH
     registered: set[frozenset[tuple[int, tuple[int, int]]]] = set()
-    found: list[Found] = []
+    found: list[Counted] = []
 
     def grow(
-        hits: Ints, misses: Ints, above: tuple[Condition, ...], latest: dict[int, tuple[int, int]]
+        hits: Ints,
+        misses: Ints,
+        above: tuple[Condition, ...],
+        latest: dict[int, tuple[int, int]],
+        span: tuple[float, float],
     ) -> None:
+        """`span` is where this branch starts in the whole work, and its share of it."""
+        progress(span[0], f"Searching; {len(found):,} rules so far")
         candidates = _candidates(ranks.codes, sizes, numeric, hits, misses, least, settings.min_improvement)
         children = []
         for j, op, code, covered, hit_count in _best_first(candidates.tolist()):
@@ -68,18 +66,19 @@ def hotspot(ranks: Ranks, rows: Ints, hit: Mask, settings: Settings) -> list[Fou
                 f"These settings give over {MAX_RULES:,} rules. "
                 "Raise the support or the improvement, or lower the branching or the length."
             )
-        for j, op, code, covered, hit_count, tests in children:
+        share = span[1] / max(1, len(children))
+        for place, (j, op, code, covered, hit_count, tests) in enumerate(children):
             conditions = (
                 *above,
                 Condition(column=ranks.columns[j].name, op=_OPS[op], value=ranks.values[j][code - 1]),
             )
-            found.append(Found(conditions, covered, hit_count))
+            found.append(Counted(conditions, covered, hit_count))
             if len(conditions) < max_length:
-                column = ranks.codes[j]
-                grow(_passing(column, hits, op, code), _passing(column, misses, op, code), conditions, tests)
+                kept = [_passing(ranks.codes[j], side, op, code) for side in (hits, misses)]
+                grow(kept[0], kept[1], conditions, tests, (span[0] + place * share, share))
 
     rows = rows.astype(np.uint32)
-    grow(rows[hit[rows]], rows[~hit[rows]], (), {})
+    grow(rows[hit[rows]], rows[~hit[rows]], (), {}, (0, 1))
     return found
 
 
@@ -104,9 +103,9 @@ def _best_first(candidates: list[list[int]]) -> Iterator[list[int]]:
             heap[at] = last
 
 
-def load_kernels() -> None:
+def load_kernels(code_type: DTypeLike = np.uint16) -> None:
     """Compile or load the loops, so that a timed search is the search alone."""
-    codes, rows = np.zeros((1, 1), dtype=np.uint32), np.zeros(1, dtype=np.uint32)
+    codes, rows = np.zeros((1, 1), dtype=code_type), np.zeros(1, dtype=np.uint32)
     _candidates(codes, np.zeros(1, dtype=np.int64), np.ones(1, dtype=bool), rows, rows, 1, 0.0)
     _passing(codes[0], rows, EQUAL, 1)
 
@@ -124,6 +123,26 @@ def _passing(codes: Ints, rows: Ints, op: int, code: int) -> Ints:
 
 
 @kernel
+def _count(codes: Ints, sizes: Ints, first: int, rows: Ints) -> Ints:
+    """The codes of four columns in one pass, since each count must wait for the last of the same code."""
+    last = len(codes) - 1
+    a, b, c, d = (
+        codes[first],
+        codes[min(first + 1, last)],
+        codes[min(first + 2, last)],
+        codes[min(first + 3, last)],
+    )
+    counts = np.zeros((AT_ONCE, sizes[first : first + AT_ONCE].max() + 1), dtype=np.uint32)
+    of_a, of_b, of_c, of_d = counts[0], counts[1], counts[2], counts[3]
+    for row in rows:
+        of_a[a[row]] += 1
+        of_b[b[row]] += 1
+        of_c[c[row]] += 1
+        of_d[d[row]] += 1
+    return counts
+
+
+@kernel
 def _candidates(
     codes: Ints, sizes: Ints, numeric: Mask, hits: Ints, misses: Ints, least: int, min_improvement: float
 ) -> Ints:
@@ -132,14 +151,10 @@ def _candidates(
     out = np.empty((np.where(numeric, 1, sizes).sum(), 5), dtype=np.int64)
     count = 0
     for j in range(len(sizes)):
-        column = codes[j]
-        hits_at = np.zeros(sizes[j] + 1, dtype=np.int64)
-        covered_at = np.zeros(sizes[j] + 1, dtype=np.int64)
-        for row in hits:
-            hits_at[column[row]] += 1
-        for row in misses:
-            covered_at[column[row]] += 1
-        covered_at += hits_at
+        if j % AT_ONCE == 0:
+            hit_counts, miss_counts = _count(codes, sizes, j, hits), _count(codes, sizes, j, misses)
+        hits_at = hit_counts[j % AT_ONCE].astype(np.int64)
+        covered_at = hits_at + miss_counts[j % AT_ONCE]
 
         tests = [(EQUAL, 0, 1, 0)]
         if numeric[j]:

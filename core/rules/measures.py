@@ -8,15 +8,21 @@ from core.base import Frozen, Mask
 from core.evaluation.rates import Rate
 
 ZERO_CELL_CORRECTION = 0.5
+MEASURES = ("coverage", "support", "confidence", "sensitivity", "lift", "wracc", "odds_ratio")
 
 
 class Cover(Frozen):
-    """Of `people` labelled people, `cases` are cases. The rule covers `covered`, and `hits` of the cases."""
+    """Of `people` labelled people, `cases` are in the class. The rule covers `covered`, and `hits` of those.
+
+    A measure is None where it has nobody to count.
+    """
 
     people: int
     cases: int
     covered: int
     hits: int
+    expected: float | None = None
+    """The hits that a model predicts, where the rule is about that model."""
 
     @classmethod
     def count(cls, covers: Mask, hit: Mask, *, among: Mask) -> Self:
@@ -25,36 +31,55 @@ class Cover(Frozen):
         return cls(people=people, cases=cases, covered=covered, hits=hits)
 
     @property
-    def coverage(self) -> float:
-        return self.covered / self.people
+    def coverage(self) -> float | None:
+        return _ratio(self.covered, self.people)
 
     @property
-    def support(self) -> float:
-        return self.hits / self.people
+    def support(self) -> float | None:
+        return _ratio(self.hits, self.people)
 
     @property
-    def confidence(self) -> float:
-        return self.hits / self.covered
+    def confidence(self) -> float | None:
+        return _ratio(self.hits, self.covered)
 
     @property
-    def sensitivity(self) -> float:
-        return self.hits / self.cases
+    def sensitivity(self) -> float | None:
+        return _ratio(self.hits, self.cases)
 
     @property
-    def lift(self) -> float:
-        return self.confidence * self.people / self.cases
+    def prevalence(self) -> float | None:
+        return _ratio(self.cases, self.people)
 
     @property
-    def wracc(self) -> float:
-        return self.coverage * (self.confidence - self.cases / self.people)
+    def lift(self) -> float | None:
+        return _ratio(self.hits * self.people, self.covered * self.cases)
 
     @property
-    def odds_ratio(self) -> float:
+    def wracc(self) -> float | None:
+        return _ratio(self.hits * self.people - self.covered * self.cases, self.people**2)
+
+    @property
+    def odds_ratio(self) -> float | None:
+        if not (0 < self.covered < self.people and 0 < self.cases < self.people):
+            return None
         missed = self.cases - self.hits
         cells = (self.hits, self.covered - self.hits, missed, self.people - self.covered - missed)
         a, b, c, d = (cell + (ZERO_CELL_CORRECTION if 0 in cells else 0) for cell in cells)
         return a * d / (b * c)
 
     @property
+    def predicted(self) -> float | None:
+        return None if self.expected is None else _ratio(self.expected, self.covered)
+
+    @property
+    def excess(self) -> float | None:
+        """Hits beyond what the model predicts; negative where there are fewer."""
+        return None if self.expected is None else self.hits - self.expected
+
+    @property
     def rate(self) -> Rate:
         return Rate(count=self.hits, total=self.covered)
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None

@@ -1,37 +1,35 @@
 """A short list of rules that each say something different."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-import pandas as pd
-from numpy import count_nonzero
+import numpy as np
 
-from core.base import Mask
-from core.data.conditions import Condition, all_of
-from core.rules.hotspot import Found
+from core.data.bitsets import Bits, count
+from core.data.conditions import Condition
 
 MAX_LISTED = 10
-MAX_EXAMINED = 500
 MAX_OVERLAP = 0.6
 """Two rules say the same when this share of the people in either are in both."""
 
 
-def shortlist(found: Sequence[Found], searched: pd.DataFrame) -> list[tuple[Condition, ...]]:
-    """The most confident rules, passing over any that covers nearly the same people as a better one.
-
-    It sees only the rows that were searched, so the held-out people stay unseen.
-    """
-    ranked = sorted(found, key=lambda rule: (-rule.hits / rule.covered, len(rule.conditions)))
-    kept: dict[tuple[Condition, ...], Mask] = {}
-    for rule in ranked[:MAX_EXAMINED]:
-        covers = all_of(rule.conditions, searched)
-        if all(
-            count_nonzero(covers & other) < MAX_OVERLAP * count_nonzero(covers | other)
-            for other in kept.values()
-        ):
-            kept[tightest(rule.conditions)] = covers
-            if len(kept) == MAX_LISTED:
-                break
-    return list(kept)
+def shortlist(covers: Iterable[Bits]) -> dict[int, list[int]]:
+    """Given rules from the best down: the places of those that are listed, and of those folded into each."""
+    folded: dict[int, list[int]] = {}
+    listed: list[Bits] = []
+    sizes: list[int] = []
+    for place, cover in enumerate(covers):
+        size, likeness = count(cover), np.zeros(len(listed))
+        for k, (other, its_size) in enumerate(zip(listed, sizes, strict=True)):
+            if min(size, its_size) >= MAX_OVERLAP * max(size, its_size):
+                both = count(cover & other)
+                likeness[k] = both / (size + its_size - both)
+        if likeness.max(initial=0) >= MAX_OVERLAP:
+            list(folded.values())[likeness.argmax()].append(place)
+        elif len(listed) < MAX_LISTED:
+            folded[place] = []
+            listed.append(cover)
+            sizes.append(size)
+    return folded
 
 
 def tightest(conditions: Sequence[Condition]) -> tuple[Condition, ...]:

@@ -44,8 +44,16 @@ def enqueue(study: Study, task: str, arguments: str = "") -> None:
 
 def cancel(study: Study, task: str, arguments: str = "") -> None:
     """The worker stops at its next report of progress."""
+    _cancel(study, task=task, arguments=arguments)
+
+
+def withdraw(study: Study, task: str, job_id: int) -> None:
+    _cancel(study, task=task, id=job_id)
+
+
+def _cancel(study: Study, **which: object) -> None:
     with study.workspace.write() as session:
-        same = update(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
+        same = update(JobRecord).filter_by(version_id=study.version.id, **which)
         session.execute(same.where(JobRecord.state.in_(UNFINISHED)).values(state=State.CANCELLED))
 
 

@@ -6,9 +6,9 @@ from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from app.cache import cached
+from app.classes import class_bar, class_legend
 from app.components import aria, card, field, loading, state
 from app.context import COHORT, SHOWN, Shown, shown_study
-from app.figures.theme import class_colours
 from app.presses import Presses
 from app.shell.cohort_bar import move_to
 from core import phrasing
@@ -28,16 +28,12 @@ def layout(study: Study) -> Component:
     columns = schema.having(Role.PREDICTOR, Role.GROUP, Role.PRACTICE)
     options = {column.name: column.label for column in columns}
     by = dcc.Dropdown(options, id=BY, placeholder="The strongest", className="pick")
-    key = [
-        html.Span([html.I(style={"background": colour}), level])
-        for level, colour in zip(schema.class_names, _colours(schema), strict=True)
-    ]
     body = [
         html.P(
             "Groups that differ may be better studied apart. Choose one to keep it.",
             className="prose",
         ),
-        html.P(key, className="legend"),
+        class_legend(schema),
         KEEP.store(),
         loading([html.Div(id=LIST)], {LIST: "children"}),
     ]
@@ -63,10 +59,6 @@ def register(dash: Dash) -> None:
         move_to(study, within(study, cohort, [part.condition]))
 
 
-def _colours(schema: Schema) -> list[str]:
-    return class_colours(schema.outcome_column.levels, schema.outcome.positive)
-
-
 def _partition(schema: Schema, key: str | None, rank: int, partition: Partition, target: str) -> Component:
     column = partition.column
     at = partition.parts[0].condition.value
@@ -85,17 +77,13 @@ def _partition(schema: Schema, key: str | None, rank: int, partition: Partition,
 def _part(schema: Schema, part: Part, button_id: dict[str, Any]) -> Component:
     text = part.condition.describe(schema.columns)
     short = text.removeprefix(schema.column(part.condition.column).label).strip().removeprefix("is ")
-    shares = [
-        html.I(style={"flexGrow": count, "background": colour}, title=f"{name}: {count:,}")
-        for name, colour, count in zip(schema.class_names, _colours(schema), part.classes, strict=True)
-    ]
     rate = (
         f"{phrasing.percent(part.cases / part.labelled)} of {part.labelled:,}"
         if part.labelled
         else "none known"
     )
     return html.Button(
-        [html.Span(short), html.Span(shares, className="shares"), html.Span(rate, className="rate")],
+        [html.Span(short), class_bar(schema, part.classes), html.Span(rate, className="rate")],
         id=button_id,
         className="part",
         title=f"{text}: {phrasing.people(part.people)}, of whom {part.labelled:,} have a known outcome",

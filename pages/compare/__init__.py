@@ -4,7 +4,6 @@ from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
-from dash.dcc.express import send_file
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -15,12 +14,12 @@ from app.figures.distributions import class_key, distribution_figure
 from app.page import Page
 from app.shell.address import URL, read_query
 from app.shell.cohort_bar import RENAMED
+from app.transfers import small_download
 from core import phrasing
 from core.analysis.comparison import NOTABLE, Comparison, Row, comparable, compare, distribution
 from core.analysis.table_one import heading, table_one
 from core.data.cohort import Cohort
 from core.data.columns import Role
-from core.data.exporting import write_table
 from core.workspace.study import Study
 from pages.compare.groups import CASES, HERE, OTHERS, REST, groups
 from pages.compare.table_panel import table_body
@@ -162,9 +161,7 @@ def register(dash: Dash) -> None:
     )
     def save(_clicks: int, *chosen: Any) -> Any:
         study, first, second, names = _chosen(*chosen)
-        with study.workspace.draft() as folder:
-            write_table(table_one(cached(compare, study, first, second), names), folder / "table-1.csv")
-            return send_file(folder / "table-1.csv")
+        return small_download(study, table_one(cached(compare, study, first, second), names), "table-1.csv")
 
 
 def _chosen(

@@ -8,9 +8,9 @@ from dash import Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from app.cache import cached
+from app.classes import class_bar, class_legend
 from app.components import Child, aria, card, field, loading, state
 from app.context import COHORT, SHOWN, Shown, shown_study
-from app.figures.theme import class_colours
 from app.presses import Presses
 from app.shell.cohort_bar import move_to
 from core import phrasing
@@ -27,17 +27,12 @@ KEEP = Presses("tree-keep", ("node",))
 
 
 def layout(study: Study) -> Component:
-    schema = study.schema
-    key = [
-        html.Span([html.I(style={"background": colour}), name])
-        for name, colour in zip(schema.class_names, _colours(schema), strict=True)
-    ]
     tools = [
         html.P("Read from left to right. Choose a box to make its people the cohort.", className="hint"),
         field("Tree", dbc.Select(id=OF), hidden_label=True),
     ]
     body = [
-        html.P([*key, html.Span("A box gives the share of cases among known outcomes.")], className="legend"),
+        class_legend(study.schema, "A box gives the share of cases among known outcomes."),
         KEEP.store(),
         loading([html.Div(id=BODY)], {BODY: "children"}),
     ]
@@ -101,10 +96,6 @@ def register(dash: Dash) -> None:
             move_to(study, within(study, trial.trained_on, list(tree.walk())[pressed["node"]][1]))
 
 
-def _colours(schema: Schema) -> list[str]:
-    return class_colours(schema.outcome_column.levels, schema.outcome.positive)
-
-
 def _branch(node: Node, boxes: Iterator[Component]) -> Component:
     """`boxes` come in the order of `Node.walk`."""
     box, children = next(boxes), [_branch(child, boxes) for child in node.children]
@@ -119,10 +110,6 @@ def _box(
         label = [node.condition.describe(schema.columns)]
     elif node.condition:
         label = [node.condition.any_of[0].describe(schema.columns), html.Small(" or missing")]
-    shares = [
-        html.I(style={"flexGrow": count, "background": colour}, title=f"{name}: {count:,}")
-        for name, colour, count in zip(schema.class_names, _colours(schema), node.classes, strict=True)
-    ]
     share = phrasing.percent(node.cases / node.labelled) if node.labelled else "none"
     told = (
         f"{describe_all(path, schema.columns) or root}: {phrasing.people(node.people)}; "
@@ -131,7 +118,7 @@ def _box(
     return html.Button(
         [
             html.Span(label, className="question"),
-            html.Span(shares, className="shares"),
+            class_bar(schema, node.classes),
             html.Span([html.Strong(share), f" of {node.labelled:,}"], className="hint"),
         ],
         id=KEEP.id(number),

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from core.data.conditions import Condition
+from core.errors import UserError
 
 RULE = "chosen-rule"
 """A store that holds the chosen rule's conditions, or nothing."""
@@ -11,7 +14,11 @@ PICKED = "picked-person"
 DRAWER = "person"
 
 ChosenRule = list[dict[str, Any]]
+_CONDITIONS = TypeAdapter(tuple[Condition, ...])
 
 
 def rule_conditions(rule: ChosenRule | None) -> tuple[Condition, ...]:
-    return tuple(map(Condition.model_validate, rule or ()))
+    try:
+        return _CONDITIONS.validate_python(rule or ())
+    except ValidationError:
+        raise UserError("The rule in this link is damaged. Clear it, below the map.") from None

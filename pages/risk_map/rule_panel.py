@@ -9,26 +9,20 @@ from dash.development.base_component import Component
 from app.cache import cached
 from app.components import card, icon, loading, state
 from app.context import COHORT, SHOWN, Shown, shown_study
+from app.rule_words import MEASURES, UNSEEN, VERDICTS
 from core import phrasing
-from core.analysis.rules import Rule, confirmed_rules
+from core.analysis.rules.listing import Rule, confirmed_rules
 from core.data.conditions import describe_all
-from core.rules.hotspot import Settings
 from core.workspace.study import Study
 from pages.risk_map.links import RULE
 
 GRID, FRAME, EMPTY, HINT, CLEAR = (f"rules-{part}" for part in ("grid", "frame", "empty", "hint", "clear"))
 
-VERDICTS = {"confirmed": "✓ Confirmed", "unconfirmed": "Not confirmed", "exploratory": "Exploratory"}
-MEASURES = (
-    (
-        "coverage",
-        "People (coverage)",
-        140,
-        "How many with a known outcome meet the rule, and their share of the cohort.",
-    ),
-    ("confidence", "Cases (confidence)", 148, "How many of those people are cases, and their share."),
-    ("lift", "Lift", 62, "How many times the cohort's rate of cases the rule's rate is."),
-    ("odds_ratio", "Odds ratio", 96, "The odds of being a case inside the rule, over the odds outside it."),
+COLUMNS = (
+    ("coverage", "People (coverage)", 140),
+    ("confidence", "Cases (confidence)", 148),
+    ("lift", "Lift", 62),
+    ("odds_ratio", "Odds ratio", 96),
 )
 CHECKED = "Found in one half of the people and checked in the other. Choose one to see it on the map."
 EXPLORATORY = "These people were chosen by looking at outcomes, so their rules cannot be confirmed here."
@@ -49,19 +43,18 @@ def layout() -> Component:
             {
                 "field": field,
                 "headerName": title,
-                "headerTooltip": meaning,
+                "headerTooltip": MEASURES[field].meaning,
                 "width": width,
                 "type": "rightAligned",
                 "sortingOrder": ["desc", "asc", None],
                 "valueFormatter": {"function": f"params.data.shown.{field}"},
             }
-            for field, title, width, meaning in MEASURES
+            for field, title, width in COLUMNS
         ),
         {
             "field": "held_out",
             "headerName": "Unseen half (95% interval)",
-            "headerTooltip": "The rate of cases among people the search did not see. Confirmed means "
-            "that it is above the rest of the cohort's, allowing for the number of rules tried.",
+            "headerTooltip": UNSEEN,
             "width": 260,
             "valueFormatter": {"function": "params.data.shown.held_out"},
             "cellClassRules": {"confirmed": "params.data.confirmed", "doubtful": "!params.data.confirmed"},
@@ -96,7 +89,6 @@ def layout() -> Component:
 def register(dash: Dash) -> None:
     dash.clientside_callback(
         ClientsideFunction("rules", "choose"),
-        Output(CLEAR, "hidden"),
         Input(GRID, "selectedRows"),
         State(RULE, "data"),
         prevent_initial_call=True,
@@ -104,6 +96,7 @@ def register(dash: Dash) -> None:
     dash.clientside_callback(
         ClientsideFunction("rules", "clear"), Input(CLEAR, "n_clicks"), prevent_initial_call=True
     )
+    dash.clientside_callback("(rule) => !rule", Output(CLEAR, "hidden"), Input(RULE, "data"))
 
     dash.clientside_callback(
         ClientsideFunction("rules", "forget"),
@@ -124,9 +117,9 @@ def register(dash: Dash) -> None:
     def mine(shown: Shown | None, key: str | None) -> tuple[Any, ...]:
         study = shown_study(shown)
         cohort = study.cohort(key)
-        found = cached(confirmed_rules, study, cohort, Settings())
+        found = cached(confirmed_rules, study, cohort)
         if not found.rules:
-            return [], [], True, state("search", "No group stands out", html.P(found.why_none)), ""
+            return [], [], True, state("search", "No group stands out", html.P(found.search.why_none)), ""
         rows = [_row(study, key, rank, rule) for rank, rule in enumerate(found.rules)]
         return rows, [], False, None, EXPLORATORY if cohort.saw_outcome else CHECKED
 
@@ -140,14 +133,13 @@ def _row(study: Study, key: str | None, rank: int, rule: Rule) -> dict[str, Any]
         "id": f"{key}-{rank}",
         "rule": [condition.model_dump() for condition in rule.conditions],
         "text": describe_all(rule.conditions, study.schema.columns),
-        **{field: getattr(cover, field) for field, *_ in MEASURES},
+        **{field: getattr(cover, field) for field, *_ in COLUMNS},
         "held_out": rate and rate.value,
         "confirmed": rule.verdict == "confirmed",
         "shown": {
             "coverage": f"{cover.covered:,} ({phrasing.percent(cover.coverage)})",
             "confidence": f"{cover.hits:,} ({phrasing.percent(cover.confidence)})",
-            "lift": f"{cover.lift:.1f}×",
-            "odds_ratio": f"{cover.odds_ratio:.1f}",
+            **{field: MEASURES[field].of(cover) for field in ("lift", "odds_ratio")},
             "held_out": check,
         },
     }

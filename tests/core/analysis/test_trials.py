@@ -96,7 +96,7 @@ def test_cancelling_keeps_what_was_finished_and_stops_only_that_job(study, monke
 
 
 def test_only_the_newest_trials_are_kept_and_too_few_cases_are_stated(study, monkeypatch):
-    monkeypatch.setattr(trials, "MOST_KEPT", 1)
+    monkeypatch.setattr("core.workspace.kept.MOST_KEPT", 1)
     few = Trial(recipe=TREE, trained_on=Cohort(conditions=(Condition(column="age", op="<", value=22),)))
     assert [trials.is_done(study, t) for t in (tried(study, LOGISTIC), tried(study, few))] == [False, True]
     with pytest.raises(UserError, match="at least 10 cases"):

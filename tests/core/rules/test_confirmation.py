@@ -1,13 +1,18 @@
+from functools import reduce
+
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from core.analysis.rules import confirmed_rules
+from core.analysis.rules.listing import confirm, confirmed_rules
+from core.analysis.rules.searching import Query, search_half
 from core.data.cohort import EVERYONE, Cohort, Region
-from core.rules.confirmation import adjusted_p_values, held_out
-from core.rules.hotspot import Settings
+from core.data.table import Table
+from core.rules.confirmation import against_the_model, against_the_rest, held_out, holm
 from core.rules.measures import Cover
+from core.rules.settings import Settings
+from core.workspace.folder import Workspace
+from core.workspace.scope import Scope
 from tests.support import meets, simulated_patients, table_of
 
 
@@ -23,11 +28,13 @@ def test_p_values_are_fishers_with_holms_correction():
         fisher_exact([[k, 20 - k], [30 - k, 50 + k]], alternative="greater").pvalue for k in (13, 10, 9)
     )
     covers = [Cover(people=100, cases=30, covered=20, hits=k) for k in (10, 9, 13)]
-    assert adjusted_p_values(covers) == pytest.approx([2 * middle, max(high, 2 * middle), 3 * low])
+    assert holm(list(map(against_the_rest, covers))) == pytest.approx(
+        [2 * middle, max(high, 2 * middle), 3 * low]
+    )
 
 
 def test_counts_cover_the_whole_cohort_and_the_check_only_the_held_out(clinic, patients):
-    rules = confirmed_rules(clinic.study("clinic"), EVERYONE, Settings()).rules
+    rules = confirmed_rules(clinic.study("clinic"), EVERYONE).rules
     known = patients[patients["ill"].notna()]
     held = held_out(known["id"])
     assert rules[0].verdict == "confirmed"
@@ -43,29 +50,48 @@ def test_counts_cover_the_whole_cohort_and_the_check_only_the_held_out(clinic, p
 def test_held_out_outcomes_have_no_say_in_which_rules_are_listed(scope, patients):
     flipped = patients.assign(ill=patients["ill"].mask(held_out(patients["id"]), 1 - patients["ill"]))
     before, after = (
-        confirmed_rules(
-            scope.add_version("s", table_of(frame, outcome="ill"), source=""), EVERYONE, Settings()
-        ).rules
+        confirmed_rules(scope.add_version("s", table_of(frame, outcome="ill"), source=""), EVERYONE).rules
         for frame in (patients, flipped)
     )
     assert {rule.conditions for rule in before} == {rule.conditions for rule in after} != set()
     assert {rule.verdict for rule in after} == {"unconfirmed"}
 
 
-def test_shuffled_outcomes_are_rarely_confirmed(scope):
-    frame, rng = simulated_patients(400), np.random.default_rng(0)
-    listed = confirming = 0
-    for _ in range(30):
-        shuffled = frame.assign(ill=pd.Series(rng.permutation(frame["ill"].array)))
-        study = scope.add_version("s", table_of(shuffled, outcome="ill"), source="")
-        rules = confirmed_rules(study, EVERYONE, Settings()).rules
-        listed += len(rules)
-        confirming += any(rule.verdict == "confirmed" for rule in rules)
-    assert listed > 150
-    assert confirming <= 4  # 5% of 30 runs, allowing for chance
+@pytest.fixture(scope="module")
+def shuffles(tmp_path_factory):
+    """Studies that differ only in a shuffle of the outcome."""
+    scope = Scope(Workspace(tmp_path_factory.mktemp("shuffles"), create=True))
+    table, rng = table_of(simulated_patients(400), outcome="ill"), np.random.default_rng(0)
+    tables = (
+        Table.of(table.schema, table.frame.assign(ill=table.frame["ill"].array[rng.permutation(400)]))
+        for _ in range(100)
+    )
+    return [scope.add_version("s", shuffled, source="") for shuffled in tables]
+
+
+@pytest.mark.parametrize(
+    ("settings", "short"),
+    [(Settings(), True), (Settings(method="exact", min_support=0.1), True), (Settings(branching=5), False)],
+)
+def test_shuffled_outcomes_are_rarely_confirmed(shuffles, settings, short):
+    query = Query(settings=settings)
+    lists = [confirm(study, query, search_half(study, query), short=short).rules for study in shuffles]
+    assert sum(map(len, lists)) > 500
+    assert sum(any(rule.verdict == "confirmed" for rule in rules) for rules in lists) <= 5
+
+
+def test_the_test_of_a_model_is_no_bolder_than_the_exact_one():
+    risks = np.random.default_rng(0).uniform(0.02, 0.6, 40)
+    exact = reduce(np.convolve, ([1 - risk, risk] for risk in risks))
+    for hits in (2, 6, 18, 25):
+        fewer = hits < risks.sum()
+        p = against_the_model(
+            Cover(people=99, cases=50, covered=40, hits=hits, expected=risks.sum()), fewer=fewer
+        )
+        assert 1 <= p / (exact[: hits + 1] if fewer else exact[hits:]).sum() < 5
 
 
 @pytest.mark.parametrize(("projection", "verdict"), [("pca", "confirmed"), ("lda", "exploratory")])
 def test_a_lasso_on_the_discriminant_has_seen_the_held_out_outcomes(clinic, projection, verdict):
     cohort = Cohort(region=Region(projection=projection, corners=((-50, -50), (50, -50), (0, 50))))
-    assert confirmed_rules(clinic.study("clinic"), cohort, Settings()).rules[0].verdict == verdict
+    assert confirmed_rules(clinic.study("clinic"), cohort).rules[0].verdict == verdict

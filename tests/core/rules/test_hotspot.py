@@ -9,10 +9,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.io import arff
 
+from core.data.columns import Role
 from core.errors import UserError
 from core.rules import hotspot as module
-from core.rules.hotspot import Settings, hotspot
+from core.rules.hotspot import hotspot
 from core.rules.ranks import Ranks
+from core.rules.settings import Settings
 from tests.support import TESTS, table_of
 
 
@@ -115,3 +117,11 @@ def test_a_runaway_search_stops_with_advice(monkeypatch):
     _, hit, ranks = random_study(0)
     with pytest.raises(UserError, match="over 10 rules"):
         hotspot(ranks, np.arange(len(hit)), hit, Settings(min_support=1, min_improvement=0, max_length=0))
+
+
+def test_a_column_with_more_values_than_a_short_code_holds_is_ranked_in_full():
+    x = np.random.default_rng(0).permutation(70_000) / 7
+    frame = pd.DataFrame({"a": x % 2 > 1, "x": x, "y": x > 9_500})
+    ranks = Ranks.of(table_of(frame, outcome="y", roles=[("x", Role.PREDICTOR)]))
+    (rule,) = hotspot(ranks, np.arange(len(x)), x > 9_500, Settings(max_length=1))
+    assert (rule.conditions[0].value, rule.hits) == (9_500, (x > 9_500).sum())

@@ -5,13 +5,12 @@ from core.analysis.person import person
 from core.analysis.plane import places
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks
-from core.analysis.rules import confirmed_rules
+from core.analysis.rules.listing import confirmed_rules
 from core.analysis.selection import census
 from core.analysis.thresholds import threshold_choice
 from core.data.cohort import Cohort
 from core.data.conditions import Condition
 from core.errors import UserError
-from core.rules.hotspot import Settings
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
 
@@ -28,7 +27,7 @@ def test_a_practice_sees_only_its_own_people_in_every_view(clinic, patients):
     assert (set(view.people.ids), view.outside.x) == (set(own["id"]), [])
     assert census(north, reaching).people == overview(north).rows == len(own)
     assert threshold_choice(north, reaching).labelled == own["ill"].count()
-    assert confirmed_rules(north, reaching, Settings()).rules[0].cover.people == own["ill"].count()
+    assert confirmed_rules(north, reaching).rules[0].cover.people == own["ill"].count()
     with pytest.raises(UserError, match="not in this study"):
         person(north, outsider.name)
 

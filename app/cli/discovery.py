@@ -1,0 +1,286 @@
+"""Commands that look for risk groups: rules and patterns."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from app.cli.models import estimate_text
+from app.cli.options import (
+    CohortOption,
+    JsonOption,
+    StudyArgument,
+    WhereOption,
+    WorkspaceOption,
+    finite,
+    open_cohort,
+    open_scope,
+    share,
+)
+from app.cli.output import progress, report
+from core import phrasing
+from core.errors import UserError
+
+if TYPE_CHECKING:
+    from core.analysis.rules.listing import Rule
+    from core.analysis.rules.replication import Replica
+    from core.data.schema import Schema
+
+NOTE_SECONDS = 2
+
+Order = Literal["coverage", "support", "confidence", "sensitivity", "lift", "wracc", "odds_ratio", "alphabet"]
+UseOption = Annotated[
+    list[str] | None, typer.Option(help="Only these variables, as A,B. Default: the predictors.")
+]
+WithoutOption = Annotated[list[str] | None, typer.Option(help="Leave out these variables, as A,B.")]
+OutOption = Annotated[Path | None, typer.Option(help="A CSV file for the list.")]
+
+
+def rules(
+    name: StudyArgument,
+    method: Annotated[Literal["hotspot", "exact"], typer.Option(help="The search.")] = "hotspot",
+    level: Annotated[
+        str | None, typer.Option("--class", help="The class to find. Default: any case.")
+    ] = None,
+    errors_of: Annotated[
+        str | None, typer.Option(help="Find where this model is wrong: default, logistic or another.")
+    ] = None,
+    use: UseOption = None,
+    without: WithoutOption = None,
+    min_support: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            callback=finite,
+            help="The least cases in a rule: a share below 1, else a count. Default: 1/3.",
+        ),
+    ] = None,
+    branching: Annotated[
+        int | None, typer.Option(min=1, help="Conditions that HotSpot tries at each step. Default: 20.")
+    ] = None,
+    min_improvement: Annotated[
+        float | None,
+        typer.Option(
+            min=0, callback=finite, help="The relative gain that a condition must bring. Default: 0.1."
+        ),
+    ] = None,
+    min_length: Annotated[int | None, typer.Option(min=1, help="The fewest conditions in a rule.")] = None,
+    max_length: Annotated[
+        int | None,
+        typer.Option(min=-1, help="The most conditions in a rule; 0 or -1 for no limit. Default: 3."),
+    ] = None,
+    bins: Annotated[
+        int | None, typer.Option(min=2, max=20, help="Of the exact search's grid. Default: 8.")
+    ] = None,
+    best_by: Annotated[
+        Literal["confidence", "wracc"] | None, typer.Option(help="What the exact search maximises.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--every", help="Test every rule, not a short list.")] = False,
+    all_rows: Annotated[
+        bool, typer.Option("--all-rows", help="Search everyone and list every rule, unconfirmed.")
+    ] = False,
+    sort: Annotated[Order | None, typer.Option(help="The order of the list.")] = None,
+    check_on: Annotated[str | None, typer.Option(help="Try the rules on this other study too.")] = None,
+    out: OutOption = None,
+    where: WhereOption = None,
+    cohort_name: CohortOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find and confirm groups with many cases, or groups that a model gets wrong."""
+    from core.analysis.lengthy import now_and_then
+    from core.analysis.rules import listing, searching
+    from core.analysis.rules.replication import replicate
+    from core.analysis.rules.target import Target
+    from core.data.conditions import describe_all
+    from core.data.exporting import write_table
+    from core.rules.settings import Settings
+
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    other = None if check_on is None else open_scope(workspace).study(check_on)
+    given = {
+        "method": "exact" if errors_of else method,
+        "columns": _variables(study.schema, use, without),
+        "min_support": min_support,
+        "branching": branching,
+        "min_improvement": min_improvement,
+        "min_length": min_length,
+        "max_length": max_length,
+        "bins": bins,
+        "best_by": best_by,
+    }
+    if given["method"] == "hotspot" and (bins or best_by):
+        raise UserError("--bins and --best-by belong to --method exact.")
+    settings = Settings.model_validate({key: value for key, value in given.items() if value is not None})
+    query = searching.Query(cohort=cohort, target=Target(level=level, model=errors_of), settings=settings)
+    told = now_and_then(progress, NOTE_SECONDS)
+    if all_rows:
+        found = listing.unconfirmed(study, query, searching.search_everyone(study, query, told))
+    else:
+        found = listing.confirm(study, query, searching.search_half(study, query, told), short=not every)
+    listed = listing.in_order(found.rules, sort or listing.BEST, study.schema)
+    entries = [_rule_json(rule) for rule in listed]
+    rows = [[describe_all(rule.conditions, study.schema.columns), *_rule_cells(rule)] for rule in listed]
+    last = "Predicted" if errors_of else "Lift"
+    header = ["Rule", "People", "Hits", "Confidence", last, "Odds ratio", "On unseen people"]
+    lines = [found.search.why_none or f"{phrasing.counted(len(listed), 'rule')}."]
+    lines += [f"{remedy.text}." for remedy in found.search.remedies]
+    result = {
+        "method": settings.method,
+        "rules": entries,
+        "seconds": found.search.seconds,
+        "note": " ".join(lines),
+    }
+    if other is not None:
+        there = replicate(study, cohort, query.target, [rule.conditions for rule in listed], other)
+        for entry, row, replica in zip(entries, rows, there.replicas, strict=True):
+            entry["other_study"] = replica.model_dump(exclude={"verdict"}) | {
+                "confirmed": replica.verdict == "confirmed"
+            }
+            row.append(_replica_cell(replica))
+        header.append(f"In {other.record.name}")
+        lines.append(there.summary(other.record.title))
+        result["in_both_studies"] = there.in_both
+    if out is not None:
+        write_table(listing.table_of(listed, study.schema), out)
+    report(result, as_json, lines, header, rows)
+
+
+def patterns(
+    name: StudyArgument,
+    no_outcome: Annotated[bool, typer.Option("--no-outcome", help="Look at the variables alone.")] = False,
+    strength: Annotated[
+        float | None,
+        typer.Option(callback=share, help="The least association, as a correlation. Default: 0.1."),
+    ] = None,
+    use: UseOption = None,
+    without: WithoutOption = None,
+    person: Annotated[
+        str | None, typer.Option(help="Also give the evidence for the person with this id.")
+    ] = None,
+    out: OutOption = None,
+    where: WhereOption = None,
+    cohort_name: CohortOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find values that go together, and measure how well they tell cases apart."""
+    from core.analysis import patterns as analysis
+    from core.analysis import trials
+    from core.analysis.evidence import evidence
+    from core.analysis.lengthy import now_and_then
+    from core.data.conditions import describe_all
+    from core.data.exporting import write_table
+    from core.patterns.settings import STRENGTH, Settings
+
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    schema, told = study.schema, now_and_then(progress, NOTE_SECONDS)
+    settings = Settings(
+        columns=_variables(schema, use, without), strength=STRENGTH if strength is None else strength
+    )
+    query = analysis.checked(
+        study, analysis.Query(cohort=cohort, settings=settings, with_outcome=not no_outcome)
+    )
+    found, auroc = analysis.find_patterns(study, query, told), None
+    lines = [found.why_none or f"{phrasing.counted(len(found.patterns), 'pattern')}."]
+
+    def text(members: tuple[int, ...]) -> str:
+        return describe_all(found.conditions(members), schema.columns)
+
+    def conditions(members: tuple[int, ...]) -> list[dict[str, Any]]:
+        return [condition.model_dump() for condition in found.conditions(members)]
+
+    if found.with_outcome:
+        trials.run(study, trials.Order.of(study, query.trial()), told)
+        standing = analysis.standing(study, query)
+        auroc = standing.performance and standing.performance.auroc
+        lines.append(
+            f"As a classifier, out of fold: AUROC {estimate_text(auroc, 3)}." if auroc else standing.remark
+        )
+    levels = schema.outcome_column.levels
+    result: dict[str, object] = {
+        "patterns": [
+            {
+                "conditions": conditions(pattern.members),
+                **pattern.model_dump(exclude={"members", "link", "space"}),
+                "linked_class": None if pattern.link is None else levels[pattern.link],
+                "space": pattern.space + 1,
+            }
+            for pattern in found.patterns
+        ],
+        "auroc": auroc and auroc.value,
+        "auroc_interval": auroc and auroc.interval,
+        "classes": levels if found.with_outcome else (),
+        "least_residual": found.least,
+        "sampled_people": found.sampled,
+        "note": lines[0],
+    }
+    if person is not None:
+        theirs = evidence(study, cohort, found, person)
+        result["person"] = [
+            {"conditions": conditions(m.members), **m.model_dump(exclude={"members"})} for m in theirs.matches
+        ]
+        lines += [
+            f"{person} has {text(m.members)}" + (f": {m.weight:+.2f}" if m.counts else "")
+            for m in theirs.matches
+        ]
+    if out is not None:
+        write_table(analysis.table_of(found, schema), out)
+    rows = [
+        (
+            text(pattern.members),
+            f"{pattern.covered:,}",
+            "" if pattern.link is None else schema.class_names[pattern.link],
+            "" if pattern.weight is None else f"{pattern.weight:+.2f}",
+            f"{pattern.recurs} of {analysis.FOLDS}",
+        )
+        for pattern in found.patterns
+    ]
+    report(result, as_json, lines, ("Pattern", "People", "Linked to", "Evidence", "Folds"), rows)
+
+
+def _variables(schema: "Schema", use: list[str] | None, without: list[str] | None) -> tuple[str, ...]:
+    from core.analysis.variables import chosen_variables
+    from core.data.columns import find_name
+
+    def named(given: list[str] | None) -> list[str]:
+        known = [column.name for column in schema.columns]
+        parts = (
+            part for text in given or () for part in ([text] if find_name(text, known) else text.split(","))
+        )
+        return [schema.column(part.strip()).name for part in parts if part.strip()]
+
+    left_out = named(without)
+    kept = tuple(c.name for c in chosen_variables(schema, named(use)) if c.name not in left_out)
+    if not kept:
+        raise UserError("No variable is left to search.")
+    return kept if use or without else ()
+
+
+def _rule_json(rule: "Rule") -> dict[str, Any]:
+    from core.rules.measures import MEASURES
+
+    return {
+        **rule.model_dump(include={"conditions", "held_out", "p_value", "folded"}),
+        **rule.cover.model_dump(include={"covered", "hits", "expected"}),
+        **{measure: getattr(rule.cover, measure) for measure in MEASURES},
+        "confirmed": rule.verdict == "confirmed",
+    }
+
+
+def _rule_cells(rule: "Rule") -> list[str]:
+    cover = rule.cover
+    return [
+        f"{cover.covered:,}",
+        f"{cover.hits:,}",
+        phrasing.percent(cover.confidence),
+        phrasing.decimal(cover.lift, 2) if cover.expected is None else phrasing.percent(cover.predicted),
+        phrasing.decimal(cover.odds_ratio, 2),
+        rule.verdict,
+    ]
+
+
+def _replica_cell(replica: "Replica") -> str:
+    if replica.cover is None:
+        return replica.problem
+    return f"{replica.verdict}: {phrasing.percent(replica.cover.confidence)} of {replica.cover.covered:,}"

@@ -1,0 +1,1 @@
+"""Risk groups in a cohort: finding them, confirming them and looking into them."""

@@ -1,0 +1,180 @@
+"""Running a search on a cohort and, when it finds nothing, working out which setting stood in the way."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from core import phrasing
+from core.analysis.lengthy import Lengthy
+from core.analysis.rules.target import CASES, Ground, Labels, Target
+from core.analysis.variables import chosen_variables, variables
+from core.base import Frozen, Progress, unwatched
+from core.data.cohort import EVERYONE, Cohort
+from core.errors import UserError
+from core.rules import exact, hotspot, tally
+from core.rules.ranks import Ranks
+from core.rules.settings import Found, Settings
+from core.rules.shortlist import tightest
+from core.workspace.study import Study
+
+LEAST_TO_SEARCH = 5
+MAX_TESTED = 1_000
+HALVINGS = 6
+
+
+class Query(Frozen):
+    cohort: Cohort = EVERYONE
+    target: Target = CASES
+    settings: Settings = Settings()
+
+    @property
+    def is_exact(self) -> bool:
+        """HotSpot knows nothing of models."""
+        return self.settings.method == "exact" or self.target.model is not None
+
+
+class Remedy(Frozen):
+    text: str
+    settings: Settings
+    """They have been tried, and find something."""
+
+
+class Search(Frozen):
+    found: tuple[Found, ...] = ()
+    total: int = 0
+    seconds: float = 0.0
+    why_none: str = ""
+    remedies: tuple[Remedy, ...] = ()
+
+
+def search_half(study: Study, query: Query, progress: Progress = unwatched) -> Search:
+    """The best distinct rules, the best first. The other half of the people is left to confirm them."""
+    query.target.prepare(study, progress)
+    ground, noun = Ground.of(study, query.cohort, query.target), query.target.noun(study.schema)
+    half = ground.searched
+    if min(np.count_nonzero(half.among & side) for side in (half.hit, ~half.hit)) < LEAST_TO_SEARCH:
+        all_of_them = ground.known.cover(ground.covers(()))
+        return Search(
+            why_none=f"Of {phrasing.people(all_of_them.people)} with a known outcome, {all_of_them.cases:,} "
+            f"{'is' if all_of_them.cases == 1 else 'are'} {noun}. That is too few of one kind to find "
+            "a rule in one half and check it in the other. Widen the selection."
+        )
+
+    def distinct(found: list[Found]) -> list[Found]:
+        rules = (rule.model_copy(update={"conditions": tightest(rule.conditions)}) for rule in found)
+        best_first = sorted(rules, key=lambda rule: (-abs(rule.quality), len(rule.conditions)))
+        first: dict[object, Found] = {}
+        for rule in best_first:
+            first.setdefault(frozenset(rule.conditions), rule)
+        return list(first.values())
+
+    found = _search(study, query, half, distinct, progress)
+    return found.model_copy(update={"found": found.found[:MAX_TESTED]})
+
+
+def search_everyone(study: Study, query: Query, progress: Progress = unwatched) -> Search:
+    """Every rule, in the search's own order. Nobody is left to confirm them on."""
+    query.target.prepare(study, progress)
+    known = Ground.of(study, query.cohort, query.target).known
+    if not np.any(known.among & known.hit):
+        return Search(why_none=f"None of these people are known to be {query.target.noun(study.schema)}.")
+    return _search(study, query, known, list, progress)
+
+
+def _kept_search(study: Study, query: Query, progress: Progress) -> Search:
+    try:
+        return search_half(study, query, progress)
+    except UserError as error:
+        return Search(why_none=str(error))
+
+
+SEARCH = Lengthy("rules", Query, Search, _kept_search, lambda study, query: query.target.is_ready(study))
+
+
+def _search(
+    study: Study, query: Query, labels: Labels, tidy: Callable[[list[Found]], list[Found]], progress: Progress
+) -> Search:
+    settings, rows = query.settings, np.flatnonzero(labels.among)
+    if 0 < settings.max_length < settings.min_length:
+        raise UserError("The least length of a rule is above the greatest.")
+
+    def ranks_of(settings: Settings) -> Ranks:
+        ranks = study.remember("ranks", lambda: Ranks.of(study.people, variables(study.schema)))
+        return ranks.only(chosen_variables(study.schema, settings.columns))
+
+    def run(settings: Settings, progress: Progress) -> list[Found]:
+        ranks = ranks_of(settings)
+        if labels.predicted is not None:
+            adds = tally.of_departures(rows, labels.hit, labels.predicted, settings)
+            return exact.exact(ranks, adds, settings, progress)
+        if query.is_exact:
+            return exact.exact(ranks, tally.of_hits(rows, labels.hit, settings), settings, progress)
+        grown = hotspot.hotspot(ranks, rows, labels.hit, settings, progress)
+        return [Found(conditions=rule.conditions, quality=rule.hits / rule.covered) for rule in grown]
+
+    def long_enough(found: list[Found], settings: Settings) -> list[Found]:
+        return [rule for rule in tidy(found) if len(rule.conditions) >= settings.min_length]
+
+    def finds(settings: Settings) -> bool:
+        """Rules of the least length are enough to tell, and much quicker."""
+        short = settings.model_copy(update={"max_length": settings.min_length})
+        try:
+            return bool(long_enough(run(short, lambda *_: progress(1, "Trying other settings")), short))
+        except UserError:
+            return False
+
+    code_type = ranks_of(settings).codes.dtype
+    exact.load_kernels() if query.is_exact else hotspot.load_kernels(code_type)
+    start = time.perf_counter()
+    raw = run(settings, progress)
+    seconds = time.perf_counter() - start
+    if found := long_enough(raw, settings):
+        return Search(found=tuple(found), total=len(found), seconds=seconds)
+    remedies = tuple(_remedies(query, finds))
+    return Search(seconds=seconds, why_none=_why_none(study, query, hopeless=not remedies), remedies=remedies)
+
+
+def _remedies(query: Query, finds: Callable[[Settings], bool]) -> Iterator[Remedy]:
+    """For each setting that is enough by itself, the least change; failing that, a change to them all."""
+    settings, halves = query.settings, [2.0**-k for k in range(1, HALVINGS + 1)]
+    support, gain = settings.min_support, settings.min_improvement
+    supports = [
+        float(f"{support * half:.2g}") if support < 1 else max(1, int(support * half)) for half in halves
+    ]
+    supports = [*(v for v in supports if support >= 1 or v), 1] if query.target.model is None else []
+    gains = [float(f"{gain * half:.2g}") for half in halves[:3]]
+    tries: list[list[tuple[str, dict[str, Any]]]] = [
+        [(f"Lower the least length to {n}", {"min_length": n}) for n in (2, 1) if n < settings.min_length],
+        [(f"Lower the least count to {least_count(v)}", {"min_support": v}) for v in supports],
+        [(f"Lower the improvement to {phrasing.threshold(v)}", {"min_improvement": v}) for v in (*gains, 0)],
+        [("Use every predictor", {"columns": ()})],
+    ]
+    loosest = {"min_length": 1, "min_support": 1, "min_improvement": 0}
+    helped = False
+    for changes in (*tries, [("Drop the limits on count, improvement and length", loosest)]):
+        for text, change in changes:
+            eased = settings.model_copy(update=change)
+            if eased != settings and not (helped and change is loosest) and finds(eased):
+                helped = True
+                yield Remedy(text=text, settings=eased)
+                break
+
+
+def least_count(support: float) -> str:
+    return phrasing.threshold(support) if support < 1 else f"{int(support):,}"
+
+
+def _why_none(study: Study, query: Query, *, hopeless: bool) -> str:
+    settings, noun = query.settings, query.target.noun(study.schema)
+    if hopeless:
+        return "No variable tells these people apart, whatever the settings. Widen the selection."
+    length = f" of {settings.min_length} or more conditions" if settings.min_length > 1 else ""
+    gain = phrasing.threshold(settings.min_improvement)
+    if query.target.model is not None:
+        return f"No group{length} departs from the model {gain} further than the cohort as a whole does."
+    return (
+        f"No group{length} holds {least_count(settings.min_support)} of those who are {noun}, "
+        f"with each condition bringing a gain of {gain}."
+    )

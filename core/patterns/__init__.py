@@ -1,0 +1,1 @@
+"""Pattern discovery and disentanglement (cPDD), as docs/methods.md reconstructs it."""

@@ -1,0 +1,190 @@
+"""The loops of the exact search. One joint histogram, summed up, gives every rule on its columns.
+
+`pairs[a, b]` is the total of the people who meet conditions a and b, so its diagonal is of single ones.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from core.base import Ints
+from core.kernels import kernel
+from core.rules.tally import CONFIDENCE, DEPARTURE, HALF, Tally
+
+STEADYING = 2.0
+"""Added to the variance of a departure, so that one case where none was expected is no discovery."""
+WEIGHT = (1 << HALF) - 1
+
+Best = tuple[float, int, int, int, int]
+"""A rule's quality, its gain and its three conditions; a shorter rule repeats one."""
+
+
+class Board(NamedTuple):
+    """The arrays of a `Grid`, with what has been counted on it."""
+
+    codes: Ints
+    sizes: Ints
+    starts: Ints
+    ranges: Ints
+    pairs: Ints
+
+
+class Objective(NamedTuple):
+    kind: int
+    least: int
+    improvement: float
+    unit: float
+    everyone: int
+
+    @staticmethod
+    def of(tally: Tally) -> "Objective":
+        return Objective(tally.kind, tally.least, float(tally.improvement), tally.unit, int(tally.adds.sum()))
+
+
+@kernel
+def quality(total: int, aim: Objective) -> float:
+    gain, weight = total >> HALF, total & WEIGHT
+    if aim.kind == DEPARTURE:
+        return gain / aim.unit / math.sqrt(weight / aim.unit + STEADYING)
+    if aim.kind == CONFIDENCE:
+        return gain / max(weight, 1)
+    people = aim.everyone & WEIGHT
+    return (gain * people - (aim.everyone >> HALF) * weight) / people**2
+
+
+@kernel
+def _size(total: int, aim: Objective) -> float:
+    """A departure counts in either direction."""
+    return abs(quality(total, aim)) if aim.kind == DEPARTURE else quality(total, aim)
+
+
+@kernel
+def _misses(total: int) -> int:
+    return (total & WEIGHT) - (total >> HALF)
+
+
+@kernel
+def _improves(total: int, shorter: int, aim: Objective) -> bool:
+    own, other = quality(total, aim), quality(shorter, aim)
+    if own < 0 and aim.kind == DEPARTURE:
+        own, other = -own, -other
+    return own > max(other, 0) and own >= other * (1 + aim.improvement)
+
+
+@kernel
+def _count(cells: Ints, codes: Ints, size: int, adds: Ints, histogram: Ints) -> None:
+    for row in range(len(adds)):
+        # Unsigned, so that numba does not test each index for being negative.
+        histogram[np.uint32(cells[row] * size + codes[row])] += adds[row]
+
+
+@kernel
+def _sum_up(histogram: Ints, first: int, second: int, third: int) -> Ints:
+    sums = histogram.copy().reshape(first, second, third)
+    for i in range(first):
+        for j in range(second):
+            for k in range(1, third):
+                sums[i, j, k] += sums[i, j, k - 1]
+        for j in range(1, second):
+            for k in range(third):
+                sums[i, j, k] += sums[i, j - 1, k]
+        for j in range(second if i else 0):
+            for k in range(third):
+                sums[i, j, k] += sums[i - 1, j, k]
+    return sums
+
+
+@kernel
+def count_pairs(board: Board, adds: Ints, i: int) -> None:
+    """Fill in `pairs` for column i with each column up to it."""
+    cells = board.codes[i].astype(np.uint16)
+    for j in range(i + 1):
+        histogram = np.zeros(board.sizes[i] * board.sizes[j], dtype=np.int64)
+        _count(cells, board.codes[j], board.sizes[j], adds, histogram)
+        sums = _sum_up(histogram, 1, board.sizes[i], board.sizes[j])[0]
+        for a in range(board.starts[i], board.starts[i + 1]):
+            line = sums[board.ranges[a, 1]] - sums[board.ranges[a, 0]]
+            for b in range(board.starts[j], board.starts[j + 1]):
+                board.pairs[a, b] = board.pairs[b, a] = line[board.ranges[b, 1]] - line[board.ranges[b, 0]]
+
+
+@kernel
+def best_pair(board: Board, aim: Objective, i: int, j: int, alone: bool) -> Best:
+    """On columns i and j; or, if `alone`, the best single condition on i. Its quality is 0 if none passes."""
+    pairs, best = board.pairs, (0.0, 0, 0, 0, 0)
+    for a in range(board.starts[i], board.starts[i + 1]):
+        for b in range(a, a + 1) if alone else range(board.starts[j], board.starts[j + 1]):
+            total = pairs[a, b]
+            if (
+                total >> HALF >= aim.least
+                and (_size(total, aim), total >> HALF) > (abs(best[0]), best[1])
+                and _improves(total, aim.everyone, aim)
+                and (alone or (_improves(total, pairs[a, a], aim) and _improves(total, pairs[b, b], aim)))
+            ):
+                best = (quality(total, aim), total >> HALF, a, b, b)
+    return best
+
+
+@kernel
+def best_triples(
+    board: Board, adds: Ints, hits: int, aim: Objective, i: int, j: int, thirds: Ints, bar: float
+) -> list[Best]:
+    """On columns i and j with each of `thirds`: the best rule, where one reaches the bar."""
+    cells = np.empty(len(adds), dtype=np.uint16)
+    for row in range(len(adds)):
+        cells[row] = board.codes[i, row] * board.sizes[j] + board.codes[j, row]
+    found = []
+    for k in thirds:
+        codes, shape = board.codes[k], (board.sizes[i], board.sizes[j], board.sizes[k])
+        histogram = np.zeros(shape[0] * shape[1] * shape[2], dtype=np.int64)
+        if hits:
+            _count(cells[:hits], codes[:hits], shape[2], adds[:hits], histogram)
+            if not _best_triple(board, _sum_up(histogram, *shape), aim, (i, j, k), bar, True)[0]:
+                continue
+        _count(cells[hits:], codes[hits:], shape[2], adds[hits:], histogram)
+        best = _best_triple(board, _sum_up(histogram, *shape), aim, (i, j, k), bar, False)
+        if best[0]:
+            found.append(best)
+    return found
+
+
+@kernel
+def _best_triple(
+    board: Board, sums: Ints, aim: Objective, columns: tuple[int, int, int], bar: float, hopeful: bool
+) -> Best:
+    """If `hopeful`, only the hits have been counted: any rule will do that could yet reach the bar."""
+    i, j, k = columns
+    pairs, starts, ranges, best = board.pairs, board.starts, board.ranges, (0.0, 0, 0, 0, 0)
+    line = np.empty(sums.shape[2], dtype=np.int64)
+    for a in range(starts[i], starts[i + 1]):
+        for b in range(starts[j], starts[j + 1]):
+            if pairs[a, b] >> HALF < aim.least:
+                continue
+            a0, a1, b0, b1 = ranges[a, 0], ranges[a, 1], ranges[b, 0], ranges[b, 1]
+            for at in range(len(line)):
+                line[at] = sums[a1, b1, at] - sums[a0, b1, at] - sums[a1, b0, at] + sums[a0, b0, at]
+            for c in range(starts[k], starts[k + 1]):
+                total = line[ranges[c, 1]] - line[ranges[c, 0]]
+                if total >> HALF < aim.least:
+                    continue
+                ab, ac, bc = pairs[a, b], pairs[a, c], pairs[b, c]
+                if hopeful:
+                    # Within a, the misses who meet b and those who meet c can only avoid each other so far.
+                    total += max(
+                        0,
+                        _misses(ab) + _misses(ac) - _misses(pairs[a, a]),
+                        _misses(ab) + _misses(bc) - _misses(pairs[b, b]),
+                        _misses(ac) + _misses(bc) - _misses(pairs[c, c]),
+                    )
+                size = _size(total, aim)
+                if size < bar or (size, total >> HALF) <= (abs(best[0]), best[1]):
+                    continue
+                for shorter in (ab, ac, bc, pairs[a, a], pairs[b, b], pairs[c, c], aim.everyone):
+                    if not _improves(total, shorter, aim):
+                        break
+                else:
+                    best = (quality(total, aim), total >> HALF, a, b, c)
+                    if hopeful:
+                        return best
+    return best

@@ -1,0 +1,291 @@
+"""The rules that the search found. One is open; any can be ticked."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
+from dash.development.base_component import Component
+
+from app.cache import cached
+from app.components import (
+    Child,
+    aria,
+    button,
+    card,
+    field,
+    icon,
+    icon_button,
+    loading,
+    pager,
+    segments,
+    state,
+)
+from app.context import COHORT
+from app.presses import Presses
+from app.rule_words import MEASURES, UNSEEN, VERDICTS
+from app.transfers import small_download
+from app.watch import Work
+from core import phrasing
+from core.analysis.rules.listing import (
+    ALPHABET,
+    BEST,
+    Rule,
+    RuleList,
+    Verdict,
+    in_order,
+    kept_rules,
+    table_of,
+)
+from core.analysis.rules.searching import MAX_TESTED, SEARCH, Query
+from core.errors import UserError
+from core.rules import measures
+from core.rules.measures import Cover
+from core.workspace.study import Study
+from pages.rules import search_form
+from pages.rules.links import ASKED, CHOSEN, JOB, MAX_CHOSEN, MEMORY, OPENED, VIEWING, View, edit
+
+BODY, LENGTH, ORDER, PAGE, SAVE, FILE = (
+    f"list-of-rules-{part}" for part in ("body", "length", "order", "page", "save", "file")
+)
+OPEN, TICK = Presses("rule-open", ("place",)), Presses("rule-tick", ("place",))
+SORT, TURN, EASE = (
+    Presses("rule-sort", ("by",)),
+    Presses("rule-turn", ("page",)),
+    Presses("rule-ease", ("k",)),
+)
+SHORT, EVERY = "short", "every"
+ON_A_PAGE = 12
+OF_CLASS = ("coverage", "confidence", "sensitivity", "lift", "support", "wracc", "odds_ratio")
+OF_MODEL = ("coverage", "confidence", "predicted", "excess")
+ALWAYS_SHOWN = 3
+
+
+def layout() -> Component:
+    orders = (
+        {BEST: "Best first"}
+        | {name: MEASURES[name].name for name in measures.MEASURES}
+        | {ALPHABET: "A to Z"}
+    )
+    tools = [
+        segments(
+            LENGTH, [{"value": SHORT, "label": "Short list"}, {"value": EVERY, "label": "Every rule"}], SHORT
+        ),
+        field("Sort by", dbc.Select(id=ORDER, options=orders, value=BEST, size="sm")),
+        icon_button("download", "Download the list", SAVE),
+    ]
+    stores = [
+        dcc.Store(id=PAGE, data=0),
+        dcc.Download(id=FILE),
+        *(p.store() for p in (OPEN, TICK, SORT, TURN, EASE)),
+    ]
+    body = loading([JOB.layout(), html.Div(id=BODY)], {BODY: "children", JOB.id("poll"): "max_intervals"})
+    return card("Rules", [*stores, body], tools=tools, name="rule-list")
+
+
+def register(dash: Dash) -> None:
+    def search(study: Study, asked: dict[str, Any] | None, key: str | None) -> Work | None:
+        if asked is None:
+            return None
+        return Work.asking(study, SEARCH, Query.model_validate(asked | {"cohort": study.cohort(key)}))
+
+    JOB.register(dash, search, Input(ASKED, "data"), Input(COHORT, "data"))
+    listing = State(LENGTH, "value"), *VIEWING
+
+    @dash.callback(
+        JOB.advanced, Input(LENGTH, "value"), State(MEMORY, "data"), *VIEWING, prevent_initial_call=True
+    )
+    def start(
+        advanced: dict[str, Any] | None, length: str, memory: dict[str, Any] | None, *viewing: Any
+    ) -> None:
+        """With the best rule open, or else with the one that was open when this list was last seen."""
+        view = View.of(*viewing)
+        if advanced is None:
+            return
+        found, work = listed(view, length), f"{advanced['work']}-{length}"
+        set_props(PAGE, {"data": 0})
+        if found and memory and memory["opened"]["work"] == work and memory["opened"]["rule"]:
+            set_props(OPENED, {"data": memory["opened"]})
+            edit(view.conditions(memory["edited"]))
+        else:
+            _open(work if found else None, found.rules[0] if found and found.rules else None)
+
+    @dash.callback(
+        Output(BODY, "children"),
+        Input(OPENED, "data"),
+        Input(CHOSEN, "data"),
+        Input(ORDER, "value"),
+        Input(PAGE, "data"),
+        *listing,
+    )
+    def draw(opened: Any, chosen: Any, order: str, page: int, length: str, *viewing: Any) -> list[Child]:
+        view = View.of(*viewing)
+        if opened is None or (found := listed(view, length)) is None:
+            return [state("hourglass-split", "No list yet", html.P("A large search takes a while."))]
+        if not found.rules:
+            remedies = [button(r.text, EASE.id(k), look="light") for k, r in enumerate(found.search.remedies)]
+            return [state("search", "No rule", html.P(found.search.why_none), *remedies)]
+        if ctx.triggered_id == ORDER and page:
+            set_props(PAGE, {"data": (page := 0)})
+        return [
+            html.P(_sentence(view, found), className="lead-in", role="status"),
+            _table(view, found, order, page, opened, view.chosen(chosen)),
+            _foot(view, found, page),
+        ]
+
+    @OPEN.on(dash, State(OPENED, "data"), *listing)
+    def open_rule(pressed: dict[str, Any], opened: dict[str, Any], length: str, *viewing: Any) -> None:
+        _open(opened["work"], _pressed(View.of(*viewing), length, pressed))
+
+    @TICK.on(dash, State(CHOSEN, "data"), *listing)
+    def tick(pressed: dict[str, Any], stored: Any, length: str, *viewing: Any) -> None:
+        view = View.of(*viewing)
+        toggle(view, stored, _pressed(view, length, pressed).conditions)
+
+    @EASE.on(dash, *listing)
+    def ease(pressed: dict[str, Any], length: str, *viewing: Any) -> None:
+        view = View.of(*viewing)
+        if found := listed(view, length):
+            for remedy in found.search.remedies[pressed["k"] :][:1]:
+                search_form.fill(view.study, remedy.settings)
+
+    SORT.on(dash)(lambda pressed: set_props(ORDER, {"value": pressed["by"]}))
+    TURN.on(dash)(lambda pressed: set_props(PAGE, {"data": pressed["page"]}))
+
+    @dash.callback(
+        Output(FILE, "data"),
+        Input(SAVE, "n_clicks"),
+        State(ORDER, "value"),
+        *listing,
+        prevent_initial_call=True,
+    )
+    def save(_clicks: int, order: str, length: str, *viewing: Any) -> Any:
+        view = View.of(*viewing)
+        if not ((found := listed(view, length)) and found.rules):
+            raise UserError("There is no rule to download.")
+        schema = view.study.schema
+        return small_download(view.study, table_of(in_order(found.rules, order, schema), schema), "rules.csv")
+
+
+def listed(view: View, length: str = SHORT) -> RuleList | None:
+    if not SEARCH.is_answered(view.study, view.query):
+        return None
+    return cached(kept_rules, view.study, view.query, length == SHORT)
+
+
+def toggle(view: View, stored: Any, rule: Any) -> None:
+    chosen = view.chosen(stored)
+    if rule not in chosen and len(chosen) == MAX_CHOSEN:
+        raise UserError(f"Up to {MAX_CHOSEN} rules can be compared. Untick one first.")
+    view.choose([other for other in chosen if other != rule] if rule in chosen else [*chosen, rule])
+
+
+def _pressed(view: View, length: str, pressed: dict[str, Any]) -> Rule:
+    found = listed(view, length)
+    place: int = pressed["place"]
+    if found is None or place >= len(found.rules):
+        raise UserError("The list has changed. Choose the rule again.")
+    return found.rules[place]
+
+
+def _open(work: str | None, rule: Rule | None) -> None:
+    set_props(OPENED, {"data": {"work": work, "rule": rule and rule.model_dump()}})
+    edit(rule.conditions if rule else ())
+
+
+def _sentence(view: View, found: RuleList) -> str:
+    best, everyone = found.rules[0], found.everyone
+    assert everyone is not None
+    held, rate = (
+        sum(rule.verdict == "confirmed" for rule in found.rules),
+        phrasing.percent(best.cover.confidence),
+    )
+    if view.query.target.model is not None:
+        beside = f"where the model predicts {phrasing.percent(best.cover.predicted)}"
+    else:
+        beside = f"against {phrasing.percent(everyone.prevalence)} in the whole cohort"
+    if best.verdict == "unconfirmed":
+        whole = ""
+        if everyone.expected is not None:
+            whole = f" The model predicts {everyone.expected:,.0f} cases; there are {everyone.hits:,}."
+        return f"No rule held up on the people whom the search did not see, so these may be chance.{whole}"
+    tally = f" Confirmed: {held:,} of {phrasing.counted(len(found.rules), 'rule')}." if held else ""
+    return f"In the best group ({view.words(best.conditions)}), {rate} are {view.noun}, {beside}.{tally}"
+
+
+def _table(view: View, found: RuleList, order: str, page: int, opened: Any, chosen: list[Any]) -> Component:
+    names: tuple[str, ...] = OF_MODEL if view.query.target.model else OF_CLASS
+    if order in measures.MEASURES and order not in names:
+        names = (*names[:-1], order)
+    # Where the panel is narrow, there is room for one more than those that are always shown.
+    spare = [name for name in names[ALWAYS_SHOWN:] if name == order] or names[ALWAYS_SHOWN:][:1]
+    looks = {name: "figure" if name in (*names[:ALWAYS_SHOWN], *spare) else "figure extra" for name in names}
+    place = {rule.conditions: k for k, rule in enumerate(found.rules)}
+    current = opened["rule"] and view.conditions(opened["rule"]["conditions"])
+
+    def heading(by: str, words: list[Child], **more: Any) -> Component:
+        sortable = by == ALPHABET or by in measures.MEASURES
+        way = ("ascending" if by == ALPHABET else "descending") if by == order else "none"
+        face = html.Button(words, id=SORT.id(by)) if sortable else words
+        return html.Th(face, scope="col", **aria(sort=way), **more)
+
+    def row(rule: Rule) -> Component:
+        k, text, ticked = place[rule.conditions], view.words(rule.conditions), rule.conditions in chosen
+        tick = html.Button(
+            icon("check-square-fill" if ticked else "square"),
+            id=TICK.id(k),
+            className="tick",
+            role="checkbox",
+            **aria(checked=str(ticked).lower(), label=f"Compare: {text}"),
+        )
+        alike = html.Small(f" +{rule.folded:,} alike", title="Rules that cover nearly the same people")
+        name = html.Button([text, alike if rule.folded else None], id=OPEN.id(k), className="rule-name")
+        cells = [html.Td(MEASURES[name].of(rule.cover), className=look) for name, look in looks.items()]
+        return html.Tr(
+            [
+                html.Td(tick),
+                html.Th(name, scope="row"),
+                *cells,
+                html.Td(verdict_cell(rule.verdict, rule.held_out)),
+            ],
+            **aria(current=str(rule.conditions == current).lower()),
+        )
+
+    header = [
+        html.Th(html.Span("Compare", className="visually-hidden"), scope="col"),
+        heading(ALPHABET, ["People with"]),
+        *(
+            heading(
+                n,
+                [MEASURES[n].plain, html.Small(MEASURES[n].name)],
+                className=look,
+                title=MEASURES[n].meaning,
+            )
+            for n, look in looks.items()
+        ),
+        heading("", ["Unseen half", html.Small("rate (95% interval)")], title=UNSEEN),
+    ]
+    rules = in_order(found.rules, order, view.study.schema)[page * ON_A_PAGE :][:ON_A_PAGE]
+    table = html.Table([html.Thead(html.Tr(header)), html.Tbody(list(map(row, rules)))], className="rules")
+    return html.Div(table, className="scrolls")
+
+
+def verdict_cell(verdict: Verdict, tested_on: Cover | None) -> Component:
+    figure = "nobody"
+    if tested_on and tested_on.covered:
+        figure = (
+            f"{phrasing.percent(tested_on.confidence)} ({phrasing.percent_range(tested_on.rate.interval)})"
+        )
+    return html.Span([html.Strong(VERDICTS[verdict]), html.Small(figure)], className=f"estimate {verdict}")
+
+
+def _foot(view: View, found: RuleList, page: int) -> Component:
+    count, total = len(found.rules), found.search.total
+    told = f"Found in one half of the people and checked in the other. The search gave {total:,}"
+    told += f", of which the best {MAX_TESTED:,} are used." if total > MAX_TESTED else "."
+    if view.query.cohort.saw_outcome:
+        told = (
+            "These people were chosen by looking at outcomes, so only another study can confirm their rules."
+        )
+    return html.Div(
+        [html.P(told, className="hint"), *pager(TURN, page, count, ON_A_PAGE)], className="list-foot"
+    )
