@@ -32,7 +32,11 @@ from tests.support import RISKMAP, serving
 
 ROWS = 229_620
 TABLES = ((500, 24), (ROWS, 24), (1_000_000, 24), (5_000, 200), (ROWS, 200))
-LONG_MS = 900_000
+LONG_MS = 240_000
+ANSWERED = """([selector, before]) => {
+    const text = document.querySelector(selector)?.innerText;
+    return text && text !== before && !text.includes("No list yet");
+}"""
 
 
 def population(rows: int, width: int = 24) -> pd.DataFrame:
@@ -108,11 +112,7 @@ def in_browser(page: Page, address: str) -> dict[str, str]:
         before = "".join(page.locator(selector).all_inner_texts())
         start = time.perf_counter()
         act()
-        page.wait_for_function(
-            "([at, before]) => ![before, '', undefined].includes(document.querySelector(at)?.innerText)",
-            arg=[selector, before],
-            timeout=LONG_MS,
-        )
+        page.wait_for_function(ANSWERED, arg=[selector, before], timeout=LONG_MS)
         duration = time.perf_counter() - start
         page.wait_for_timeout(1_000)
         return duration
@@ -120,27 +120,16 @@ def in_browser(page: Page, address: str) -> dict[str, str]:
     page.goto(f"{address}/rules?study=s")
     expect(page.locator(".tiles")).to_be_visible(timeout=LONG_MS)
     page.wait_for_timeout(1_000)
+    listed, opened = "#list-of-rules-body", "#inspector-sentence"
     steps = {
-        "Rules: HotSpot for another class": (
-            ".rule-list .lead-in",
-            partial(page.select_option, "#search-level", index=1),
-        ),
-        "Rules: open one": ("#inspector-sentence", page.locator(".rule-name").nth(1).click),
-        "Rules: add a condition": ("#inspector-sentence", partial(page.select_option, "#editor-add", "SK")),
-        "Rules: change its value": (
-            "#inspector-sentence",
-            partial(page.get_by_label("Value of SK").last.fill, "4.05"),
-        ),
-        "": (".rule-list .lead-in", partial(page.select_option, "#search-level", index=0)),
-        "Rules: the exact search": (".rule-list .list-foot", page.get_by_text("Every combination").click),
-        "Rules: where the model is wrong": (
-            ".rule-list .lead-in",
-            page.get_by_text("Where is the model").click,
-        ),
-        "Patterns: open the page": (
-            ".pattern-list .lead-in",
-            page.get_by_role("link", name="Patterns").click,
-        ),
+        "Open a rule": (opened, page.locator(".rule-name").nth(1).click),
+        "Add a condition": (opened, partial(page.select_option, "#editor-add", "SK")),
+        "Change its value": (opened, partial(page.get_by_label("Value of SK").last.fill, "4.05")),
+        "HotSpot for the other class": (listed, partial(page.select_option, "#search-level", index=1)),
+        "": (listed, partial(page.select_option, "#search-level", index=0)),
+        "The exact search": (listed, page.get_by_text("Every combination").click),
+        "Where is the model wrong?": (listed, page.get_by_text("Where is the model").click),
+        "Open Patterns": ("#patterns-body", page.get_by_role("link", name="Patterns").click),
     }
     figures = {label: shown(until_changed(*step)) for label, step in steps.items()}
     del figures[""]
@@ -150,6 +139,7 @@ def in_browser(page: Page, address: str) -> dict[str, str]:
 def pages() -> None:
     columns = {}
     for rows, width in TABLES:
+        print(f"Timing {rows:,} × {width}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             run = imported(folder, population(rows, width))

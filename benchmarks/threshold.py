@@ -86,7 +86,7 @@ def measure(rows: int, folder: Path) -> dict[str, str]:
             "explainerdashboard's recomputing": f"{shown(peer['seconds'])}, {peer['bytes'] / 1e6:.1f} MB",
             "Ratio": f"{peer['seconds'] / move:.0f}×",
             "Set a capacity": shown(seconds(set_capacity)),
-            "Open Models, until 8 models and 4 variants are trained": shown(seconds(compare_models)),
+            "Open Models, until 9 models and 4 variants are trained": shown(seconds(compare_models)),
         }
 
 

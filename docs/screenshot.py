@@ -33,6 +33,12 @@ def main() -> None:
         page.get_by_role("link", name="Models").click()
         page.locator(".variants .estimate").first.wait_for(timeout=TRAINING_MS)
         take("models", 1150)
+        page.goto(f"{address}/rules?study=liver")
+        dashboard.expect(".tiles").to_be_visible()
+        take("rules", 1010)
+        page.goto(f"{address}/patterns?study=diabetes")
+        dashboard.expect("#patterns-verdict").to_contain_text("AUROC")
+        take("patterns", 1280)
         dashboard.close()
 
 
