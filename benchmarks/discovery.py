@@ -120,10 +120,11 @@ def in_browser(page: Page, address: str) -> dict[str, str]:
     page.goto(f"{address}/rules?study=s")
     expect(page.locator(".tiles")).to_be_visible(timeout=LONG_MS)
     page.wait_for_timeout(1_000)
+    page.select_option("#editor-on", "SK")
     listed, opened = "#list-of-rules-body", "#inspector-sentence"
     steps = {
         "Open a rule": (opened, page.locator(".rule-name").nth(1).click),
-        "Add a condition": (opened, partial(page.select_option, "#editor-add", "SK")),
+        "Add a condition": (opened, page.locator("#editor-add").click),
         "Change its value": (opened, partial(page.get_by_label("Value of SK").last.fill, "4.05")),
         "HotSpot for the other class": (listed, partial(page.select_option, "#search-level", index=1)),
         "": (listed, partial(page.select_option, "#search-level", index=0)),

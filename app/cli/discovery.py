@@ -25,8 +25,14 @@ if TYPE_CHECKING:
     from core.analysis.rules.listing import Rule
     from core.analysis.rules.replication import Replica
     from core.data.schema import Schema
+    from core.rules.settings import Settings
 
 NOTE_SECONDS = 2
+UNUSED = {
+    "hotspot": ("bins", "best_by"),
+    "exact": ("branching",),
+    "model": ("min_support", "branching", "best_by"),
+}
 
 Order = Literal["coverage", "support", "confidence", "sensitivity", "lift", "wracc", "odds_ratio", "alphabet"]
 UseOption = Annotated[
@@ -61,7 +67,10 @@ def rules(
     min_improvement: Annotated[
         float | None,
         typer.Option(
-            min=0, callback=finite, help="The relative gain that a condition must bring. Default: 0.1."
+            min=0,
+            max=1_000,
+            callback=finite,
+            help="The relative gain that a condition must bring. Default: 0.1.",
         ),
     ] = None,
     min_length: Annotated[int | None, typer.Option(min=1, help="The fewest conditions in a rule.")] = None,
@@ -109,8 +118,8 @@ def rules(
         "bins": bins,
         "best_by": best_by,
     }
-    if given["method"] == "hotspot" and (bins or best_by):
-        raise UserError("--bins and --best-by belong to --method exact.")
+    if idle := [key for key in UNUSED["model" if errors_of else method] if given[key] is not None]:
+        raise UserError(f"This search does not use {_option(idle[0])}.")
     settings = Settings.model_validate({key: value for key, value in given.items() if value is not None})
     query = searching.Query(cohort=cohort, target=Target(level=level, model=errors_of), settings=settings)
     told = now_and_then(progress, NOTE_SECONDS)
@@ -124,26 +133,23 @@ def rules(
     last = "Predicted" if errors_of else "Lift"
     header = ["Rule", "People", "Hits", "Confidence", last, "Odds ratio", "On unseen people"]
     lines = [found.search.why_none or f"{phrasing.counted(len(listed), 'rule')}."]
-    lines += [f"{remedy.text}." for remedy in found.search.remedies]
-    result = {
-        "method": settings.method,
-        "rules": entries,
-        "seconds": found.search.seconds,
-        "note": " ".join(lines),
-    }
-    if other is not None:
+    lines += [f"{remedy.text}{_changes(settings, remedy.settings)}." for remedy in found.search.remedies]
+    lines += [found.overall] if found.overall else []
+    result = {"method": settings.method, "rules": entries, "seconds": found.search.seconds}
+    table = listing.table_of(listed, study.schema)
+    if other is not None and listed:
         there = replicate(study, cohort, query.target, [rule.conditions for rule in listed], other)
         for entry, row, replica in zip(entries, rows, there.replicas, strict=True):
-            entry["other_study"] = replica.model_dump(exclude={"verdict"}) | {
-                "confirmed": replica.verdict == "confirmed"
-            }
+            confirmed = replica.verdict == "confirmed"
+            entry["other_study"] = replica.model_dump(exclude={"verdict"}) | {"confirmed": confirmed}
             row.append(_replica_cell(replica))
         header.append(f"In {other.record.name}")
         lines.append(there.summary(other.record.title))
         result["in_both_studies"] = there.in_both
+        table = table.join(there.table())
     if out is not None:
-        write_table(listing.table_of(listed, study.schema), out)
-    report(result, as_json, lines, header, rows)
+        write_table(table, out)
+    report(result | {"note": " ".join(lines)}, as_json, lines, header, rows)
 
 
 def patterns(
@@ -255,6 +261,20 @@ def _variables(schema: "Schema", use: list[str] | None, without: list[str] | Non
     if not kept:
         raise UserError("No variable is left to search.")
     return kept if use or without else ()
+
+
+def _option(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
+
+
+def _changes(before: "Settings", after: "Settings") -> str:
+    """As they would be typed, since the options take shares where the page takes percentages."""
+    changed = [
+        f"{_option(key)} {value}"
+        for key, value in after
+        if value != getattr(before, key) and key != "columns"
+    ]
+    return f" ({' '.join(changed)})" if changed else ""
 
 
 def _rule_json(rule: "Rule") -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from app.figures.theme import BRAND, GRID, INK, LINE, MUTED, TEMPLATE, Figure, as_text
+from app.figures.theme import GRID, INK, LINE, MUTED, TEMPLATE, Figure, as_text
 from core.analysis.patterns import DrawnSpace
 
 LONGEST_LABEL = 46
@@ -13,7 +13,7 @@ KEPT_END = 30
 TOGETHER, APART = "#3b4a9c", "#b3621b"
 """Not the colours of risk: values that go together may well be healthy ones."""
 SCALE = [[0, APART], [0.5, "#fafbfc"], [1, TOGETHER]]
-CLUSTERS = ((INK, "circle"), (BRAND, "diamond"), (TOGETHER, "square"), (APART, "triangle-up"))
+CLUSTERS = ((INK, "circle"), ("#1a9aa8", "diamond"), (APART, "square"), (TOGETHER, "triangle-up"))
 FULL_COLOUR = 4
 """In multiples of the residual that counts as significant."""
 

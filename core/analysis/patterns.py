@@ -1,11 +1,13 @@
 """A cohort's patterns and the spaces that they come from."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
 from core.analysis import contest, trials
 from core.analysis.lengthy import Lengthy
-from core.analysis.selection import members
+from core.analysis.selection import members, widen
 from core.analysis.variables import chosen_variables
 from core.base import Floats, Frozen, Ints, Progress, unwatched
 from core.data.bitsets import Coverer, count, pack
@@ -17,7 +19,7 @@ from core.models.recipes import Recipe
 from core.patterns.attributes import Holders, Value, attribute_values
 from core.patterns.counting import adjusted_residual, load_kernels
 from core.patterns.discovery import Discovery, Members, discover
-from core.patterns.settings import Settings
+from core.patterns.settings import LEAST_RESIDUAL, Settings, least_residual
 from core.patterns.spaces import Space
 from core.patterns.votes import voters
 from core.phrasing import people as people_text
@@ -113,7 +115,7 @@ def find_patterns(study: Study, query: Query, progress: Progress = unwatched) ->
     schema, inside = study.schema, members(study, query.cohort)
     columns, rows = chosen_variables(schema, query.settings.columns), np.flatnonzero(inside)
     if len(rows) < LEAST_PEOPLE:
-        return Patterns(why_none=f"Patterns need {LEAST_PEOPLE} people or more. Widen the selection.")
+        return Patterns(why_none=f"Patterns need {LEAST_PEOPLE} people or more." + widen(query.cohort))
     # Shuffled, so that the first are a sample, and every fifth is a fold.
     used = study.people.take(
         np.random.default_rng(SEED).permutation(rows)[: MAX_CELLS // max(len(columns), 20)]
@@ -145,13 +147,13 @@ def find_patterns(study: Study, query: Query, progress: Progress = unwatched) ->
 
     def pattern(members: Members, space: int) -> Pattern:
         cover = covers(condition for member in members for condition in values[member].conditions)
-        link, residual = _closest_class(holders, members)
+        link, residual = _closest_class(holders, members, query.settings.strength)
         return Pattern(
             members=members,
             space=space,
             covered=count(cover),
             classes=tuple(count(cover & bits) for bits in in_class),
-            link=link if residual is not None and residual > found.least else None,
+            link=link,
             residual=residual,
             weight=weights.get(members),
             recurs=sum(members in other.patterns for other in again),
@@ -160,7 +162,7 @@ def find_patterns(study: Study, query: Query, progress: Progress = unwatched) ->
     patterns = [pattern(*entry) for entry in found.patterns.items()]
     in_matrix = _most_prominent(np.abs(found.residuals).max(axis=1, initial=0), holders, MAX_IN_MATRIX)
     return Patterns(
-        why_none="" if patterns else _why_none(found, query, len(used)),
+        why_none="" if patterns else _why_none(found, query, values, len(used)),
         people=len(rows),
         sampled=len(used) if len(used) < len(rows) else None,
         with_outcome=with_outcome,
@@ -211,7 +213,7 @@ def table_of(found: Patterns, schema: Schema) -> pd.DataFrame:
     )
 
 
-def _closest_class(holders: Holders, members: Members) -> tuple[int | None, float | None]:
+def _closest_class(holders: Holders, members: Members, strength: float) -> tuple[int | None, float | None]:
     """Among those for whom the class and all the pattern's attributes are known."""
     classes = holders.bits[holders.features :]
     if not len(classes):
@@ -222,7 +224,7 @@ def _closest_class(holders: Holders, members: Members) -> tuple[int | None, floa
         adjusted_residual(count(cover & bits), count(cover), count(counted & bits), count(counted))
         for bits in classes
     ]
-    return int(np.argmax(ties)), max(ties)
+    return int(np.argmax(ties)) if max(ties) > least_residual(strength, count(counted)) else None, max(ties)
 
 
 def _attribute_values(
@@ -255,7 +257,10 @@ def _drawn(space: Space, holders: Holders) -> DrawnSpace:
     )
 
 
-def _why_none(found: Discovery, query: Query, size: int) -> str:
-    if query.settings.strength * size**0.5 >= found.least:
-        return "No values go together this strongly. Lower the least strength."
-    return f"Among {people_text(size)}, no values go together more than by chance. Widen the selection."
+def _why_none(found: Discovery, query: Query, values: list[Value], size: int) -> str:
+    held = Counter(value.attribute for value in values)
+    if sum(kinds > 1 for kinds in held.values()) < 2:
+        return "A pattern needs two variables that differ between these people."
+    if found.least > LEAST_RESIDUAL:
+        return "No values go together this strongly. Lower the least strength, under Settings."
+    return f"Among {people_text(size)}, no set of values stands out from chance." + widen(query.cohort)

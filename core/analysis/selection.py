@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.base import Frozen, Mask
-from core.data.cohort import MAP_NAMES, Cohort, IdUse, Part, Region
+from core.data.cohort import EVERYONE, MAP_NAMES, Cohort, IdUse, Part, Region
 from core.data.conditions import Criterion, all_of
 from core.data.table import Table
 from core.errors import UserError
@@ -67,6 +67,11 @@ def steps(study: Study, cohort: Cohort) -> list[Step]:
 
 def describe(study: Study, cohort: Cohort) -> str:
     return "; ".join(step.text for step in steps(study, cohort)) or "Everyone"
+
+
+def widen(cohort: Cohort) -> str:
+    """The advice that ends a message about too few people, where it can be followed."""
+    return "" if cohort == EVERYONE else " Widen the cohort."
 
 
 def select(study: Study, cohort: Cohort, rows: Table) -> Mask:

@@ -3,10 +3,12 @@
 import numpy as np
 
 from core.base import Frozen, Mask
+from core.data.columns import Role
 from core.data.table import Table
 
 LEAST_IN_CLASS = 10
 """The fewest cases, and the fewest others, that a model or a map is fitted to."""
+FIRST_ROWS = 50_000
 
 
 class Headcount(Frozen):
@@ -24,6 +26,8 @@ class Headcount(Frozen):
     callable: int
     classes: tuple[int, ...]
     """People in each of the outcome's classes."""
+    repeated: float
+    """Where there are no ids: the share of the first rows that repeat an earlier one in every column."""
 
     @property
     def enough_to_learn(self) -> bool:
@@ -40,6 +44,9 @@ class Headcount(Frozen):
             labelled_rows=int(rows.trainable.sum()),
             case_rows=int((rows.trainable & rows.case).sum()),
             earlier_rows=len(rows) - persons,
+            repeated=0
+            if rows.schema.having(Role.ID) or not len(rows)
+            else rows.frame.head(FIRST_ROWS).duplicated().mean(),
             ineligible=persons - people,
             people=people,
             labelled=among_people(rows.labelled),

@@ -7,9 +7,26 @@ from core.importing.values import MANY_LEVELS
 from core.phrasing import counted, people
 
 CASES_PER_TERM = 10
+MANY_REPEATS = 0.1
+TELLING_PREDICTORS = 5
+"""With fewer, strangers often have the same values."""
 
 
 def size_advice(schema: Schema, count: Headcount) -> str:
+    return f"{_on_cases(schema, count)} {_on_repeats(schema, count)}".strip()
+
+
+def _on_repeats(schema: Schema, count: Headcount) -> str:
+    if count.repeated < MANY_REPEATS or len(schema.predictors) < TELLING_PREDICTORS:
+        return ""
+    return (
+        f"About {count.repeated:.0%} of the rows repeat another exactly. With no id, each is taken for "
+        "another person. If they are the same people, add an id or remove them, or results will seem "
+        "surer than they are."
+    )
+
+
+def _on_cases(schema: Schema, count: Headcount) -> str:
     """Empty where there are ten of the rarer outcome for each number that the model must learn."""
     scarce = min(count.cases, count.labelled - count.cases)
     kind = counted(scarce, "case" if scarce == count.cases else "non-case")

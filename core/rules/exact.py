@@ -11,7 +11,7 @@ from core.data.columns import Column, Kind, Role
 from core.errors import UserError
 from core.rules import histograms
 from core.rules.grid import Grid
-from core.rules.histograms import Best, Board, Objective
+from core.rules.histograms import Board, Leaders, Objective
 from core.rules.ranks import Ranks
 from core.rules.settings import EXACT_LENGTH, Found, Settings
 from core.rules.tally import Tally, of_hits
@@ -23,41 +23,43 @@ MAX_STEPS = 2 * 10**12
 """People times triples of columns: about a quarter of an hour, where nothing can be pruned."""
 
 
-class _Leaders:
+class _Kept:
     def __init__(self, min_length: int) -> None:
         self.min_length = min_length
-        self.heap: list[tuple[float, int, int, list[int], float]] = []
+        self.heap: list[tuple[float, float, int, list[int], float]] = []
 
     @property
     def bar(self) -> float:
         return self.heap[0][0] if len(self.heap) == KEPT else 0.0
 
-    def offer(self, best: Best) -> None:
-        quality, gain, *conditions = best
-        rule = sorted(set(conditions))
-        if quality and len(rule) >= self.min_length:
-            push = heapq.heappush if len(self.heap) < KEPT else heapq.heappushpop
-            push(self.heap, (abs(quality), gain, -len(rule), rule, quality))
+    def offer(self, leaders: Leaders) -> None:
+        for quality, gain, *conditions in leaders[leaders[:, 0] != 0].tolist():
+            if len(rule := sorted(set(map(int, conditions)))) >= self.min_length:
+                push = heapq.heappush if len(self.heap) < KEPT else heapq.heappushpop
+                push(self.heap, (abs(quality), gain, -len(rule), rule, quality))
 
 
 def exact(ranks: Ranks, tally: Tally, settings: Settings, progress: Progress = unwatched) -> list[Found]:
-    """The best rule on each combination of columns; of those the best KEPT, the best first."""
+    """The best KEPT rules, the best first. Of those that differ only in their cuts, just the best counts."""
     if not 1 <= settings.max_length <= EXACT_LENGTH:
-        raise UserError(f"The exact search goes up to {EXACT_LENGTH} conditions. For more, use HotSpot.")
+        raise UserError(
+            f"The exact search goes up to {EXACT_LENGTH} conditions. Set the greatest length to 1, 2 or 3."
+        )
     grid = Grid.of(ranks, tally.rows, settings.bins)
     _require_feasible(grid, settings.max_length)
     pairs = np.zeros((len(grid.conditions),) * 2, dtype=np.int64)
-    board, aim = Board(grid.codes, grid.sizes, grid.starts, grid.ranges, pairs), Objective.of(tally)
-    leaders, width, triples = _Leaders(settings.min_length), len(grid.sizes), settings.max_length == 3
+    board = Board(grid.codes, grid.sizes, grid.starts, grid.ranges, grid.form, grid.forms, pairs)
+    aim = Objective.of(tally)
+    leaders, width, triples = _Kept(settings.min_length), len(grid.sizes), settings.max_length == 3
 
     strength = np.zeros(width)
     for i in range(width):
         progress(0 if triples else (i / width) ** 2, "Trying pairs of conditions")
         histograms.count_pairs(board, tally.adds, i)
-        leaders.offer(single := histograms.best_pair(board, aim, i, i, True))
-        strength[i] = abs(single[0])
+        leaders.offer(single := histograms.best_pairs(board, aim, i, i, True))
+        strength[i] = np.abs(single[:, 0]).max()
         for j in range(i + 1 if settings.max_length > 1 else 0):
-            leaders.offer(histograms.best_pair(board, aim, i, j, False))
+            leaders.offer(histograms.best_pairs(board, aim, i, j, False))
 
     # The strongest columns go first, so that the bar rises early. A column twice over encloses a range.
     order = np.argsort(-strength, kind="stable")

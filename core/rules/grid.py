@@ -29,11 +29,16 @@ class Grid:
     """Column j's conditions are those from `starts[j]` up to `starts[j + 1]`."""
     ranges: Ints
     """Shape (conditions, 2). A condition takes the bins over the first number, up to the second."""
+    form: Ints
+    """Conditions on a column have one form if they differ only in where they cut."""
+    forms: Ints
+    """How many each column has."""
 
     @classmethod
     def of(cls, ranks: Ranks, rows: Ints, bins: int) -> Self:
         """Cuts follow the values of `rows` alone. A column that does not vary among them is left out."""
-        codes, sizes, ordered, starts = [], [], [], [0]
+        codes, sizes, ordered, forms, starts = [], [], [], [], [0]
+        form: list[int] = []
         tests: list[_Test] = []
         for column, coded, values in zip(ranks.columns, ranks.codes, ranks.values, strict=True):
             own = coded.take(rows)
@@ -44,6 +49,8 @@ class Grid:
                 codes.append(np.append(0, bin_of).astype(np.uint8).take(own))
                 sizes.append(bin_of.max() + 1)
                 ordered.append(not by_level and sizes[-1] > 3)
+                forms.append(len(offered) if by_level else 2)
+                form += [k % forms[-1] for k in range(len(offered))]
                 tests += offered
                 starts.append(len(tests))
         return cls(
@@ -53,6 +60,8 @@ class Grid:
             tuple(condition for condition, _, _ in tests),
             np.array(starts, dtype=np.int64),
             np.array([ends for _, *ends in tests], dtype=np.int64).reshape(-1, 2),
+            np.array(form, dtype=np.int64),
+            np.array(forms, dtype=np.int64),
         )
 
 

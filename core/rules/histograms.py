@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.base import Ints
+from core.base import Floats, Ints
 from core.kernels import kernel
 from core.rules.tally import CONFIDENCE, DEPARTURE, HALF, Tally
 
@@ -16,8 +16,11 @@ STEADYING = 2.0
 """Added to the variance of a departure, so that one case where none was expected is no discovery."""
 WEIGHT = (1 << HALF) - 1
 
-Best = tuple[float, int, int, int, int]
-"""A rule's quality, its gain and its three conditions; a shorter rule repeats one."""
+Leaders = Floats
+"""A row for each form of rule: the best one's quality, or 0; its gain; and its three conditions.
+
+A shorter rule repeats a condition.
+"""
 
 
 class Board(NamedTuple):
@@ -27,6 +30,8 @@ class Board(NamedTuple):
     sizes: Ints
     starts: Ints
     ranges: Ints
+    form: Ints
+    forms: Ints
     pairs: Ints
 
 
@@ -110,27 +115,38 @@ def count_pairs(board: Board, adds: Ints, i: int) -> None:
 
 
 @kernel
-def best_pair(board: Board, aim: Objective, i: int, j: int, alone: bool) -> Best:
-    """On columns i and j; or, if `alone`, the best single condition on i. Its quality is 0 if none passes."""
-    pairs, best = board.pairs, (0.0, 0, 0, 0, 0)
-    for a in range(board.starts[i], board.starts[i + 1]):
-        for b in range(a, a + 1) if alone else range(board.starts[j], board.starts[j + 1]):
-            total = pairs[a, b]
+def _leads(leader: Floats, total: int, aim: Objective) -> bool:
+    return (_size(total, aim), float(total >> HALF)) > (abs(leader[0]), leader[1])
+
+
+@kernel
+def _crown(leader: Floats, total: int, aim: Objective, a: int, b: int, c: int) -> None:
+    leader[0], leader[1], leader[2], leader[3], leader[4] = quality(total, aim), total >> HALF, a, b, c
+
+
+@kernel
+def best_pairs(board: Board, aim: Objective, i: int, j: int, alone: bool) -> Leaders:
+    """On columns i and j; or, if `alone`, the single conditions on i."""
+    pairs, starts, forms = board.pairs, board.starts, board.forms
+    leaders = np.zeros((forms[i], forms[j], 5))
+    for a in range(starts[i], starts[i + 1]):
+        for b in range(a, a + 1) if alone else range(a + 1 if i == j else starts[j], starts[j + 1]):
+            total, leader = pairs[a, b], leaders[board.form[a], board.form[b]]
             if (
                 total >> HALF >= aim.least
-                and (_size(total, aim), total >> HALF) > (abs(best[0]), best[1])
+                and _leads(leader, total, aim)
                 and _improves(total, aim.everyone, aim)
                 and (alone or (_improves(total, pairs[a, a], aim) and _improves(total, pairs[b, b], aim)))
             ):
-                best = (quality(total, aim), total >> HALF, a, b, b)
-    return best
+                _crown(leader, total, aim, a, b, b)
+    return leaders.reshape(-1, 5)
 
 
 @kernel
 def best_triples(
     board: Board, adds: Ints, hits: int, aim: Objective, i: int, j: int, thirds: Ints, bar: float
-) -> list[Best]:
-    """On columns i and j with each of `thirds`: the best rule, where one reaches the bar."""
+) -> list[Leaders]:
+    """On columns i and j with each of `thirds`, where a rule reaches the bar."""
     cells = np.empty(len(adds), dtype=np.uint16)
     for row in range(len(adds)):
         cells[row] = board.codes[i, row] * board.sizes[j] + board.codes[j, row]
@@ -138,33 +154,39 @@ def best_triples(
     for k in thirds:
         codes, shape = board.codes[k], (board.sizes[i], board.sizes[j], board.sizes[k])
         histogram = np.zeros(shape[0] * shape[1] * shape[2], dtype=np.int64)
+        leaders = np.zeros((board.forms[i] * board.forms[j] * board.forms[k], 5))
         if hits:
             _count(cells[:hits], codes[:hits], shape[2], adds[:hits], histogram)
-            if not _best_triple(board, _sum_up(histogram, *shape), aim, (i, j, k), bar, True)[0]:
+            if not _try_triples(board, _sum_up(histogram, *shape), aim, (i, j, k), bar, leaders, True):
                 continue
         _count(cells[hits:], codes[hits:], shape[2], adds[hits:], histogram)
-        best = _best_triple(board, _sum_up(histogram, *shape), aim, (i, j, k), bar, False)
-        if best[0]:
-            found.append(best)
+        if _try_triples(board, _sum_up(histogram, *shape), aim, (i, j, k), bar, leaders, False):
+            found.append(leaders)
     return found
 
 
 @kernel
-def _best_triple(
-    board: Board, sums: Ints, aim: Objective, columns: tuple[int, int, int], bar: float, hopeful: bool
-) -> Best:
-    """If `hopeful`, only the hits have been counted: any rule will do that could yet reach the bar."""
+def _try_triples(
+    board: Board,
+    sums: Ints,
+    aim: Objective,
+    columns: tuple[int, int, int],
+    bar: float,
+    leaders: Leaders,
+    hopeful: bool,
+) -> bool:
+    """Whether a rule reaches the bar; or, if `hopeful` and only the hits are counted, whether one yet may."""
     i, j, k = columns
-    pairs, starts, ranges, best = board.pairs, board.starts, board.ranges, (0.0, 0, 0, 0, 0)
+    pairs, starts, ranges, form, reached = board.pairs, board.starts, board.ranges, board.form, False
     line = np.empty(sums.shape[2], dtype=np.int64)
     for a in range(starts[i], starts[i + 1]):
-        for b in range(starts[j], starts[j + 1]):
+        for b in range(a + 1 if i == j else starts[j], starts[j + 1]):
             if pairs[a, b] >> HALF < aim.least:
                 continue
             a0, a1, b0, b1 = ranges[a, 0], ranges[a, 1], ranges[b, 0], ranges[b, 1]
             for at in range(len(line)):
                 line[at] = sums[a1, b1, at] - sums[a0, b1, at] - sums[a1, b0, at] + sums[a0, b0, at]
-            for c in range(starts[k], starts[k + 1]):
+            for c in range(b + 1 if j == k else starts[k], starts[k + 1]):
                 total = line[ranges[c, 1]] - line[ranges[c, 0]]
                 if total >> HALF < aim.least:
                     continue
@@ -177,14 +199,18 @@ def _best_triple(
                         _misses(ab) + _misses(bc) - _misses(pairs[b, b]),
                         _misses(ac) + _misses(bc) - _misses(pairs[c, c]),
                     )
-                size = _size(total, aim)
-                if size < bar or (size, total >> HALF) <= (abs(best[0]), best[1]):
+                if _size(total, aim) < bar:
                     continue
                 for shorter in (ab, ac, bc, pairs[a, a], pairs[b, b], pairs[c, c], aim.everyone):
                     if not _improves(total, shorter, aim):
                         break
                 else:
-                    best = (quality(total, aim), total >> HALF, a, b, c)
                     if hopeful:
-                        return best
-    return best
+                        return True
+                    reached, leader = (
+                        True,
+                        leaders[(form[a] * board.forms[j] + form[b]) * board.forms[k] + form[c]],
+                    )
+                    if _leads(leader, total, aim):
+                        _crown(leader, total, aim, a, b, c)
+    return reached

@@ -15,7 +15,7 @@ from pages.patterns.links import JOB, SPACE, VIEWING, View
 
 SPACE_BODY, MATRIX_BODY = "patterns-space-body", "patterns-matrix-body"
 NAMED_IN_TITLE = 3
-NOT_YET = "This is drawn once a search has been made."
+NOT_YET = "This is drawn when there are people and a finished search to draw from."
 
 
 def layout() -> list[Component]:
@@ -44,19 +44,28 @@ def register(dash: Dash) -> None:
             return options, "0", [html.P(NOT_YET, className="hint")]
         told = (
             "The residual matrix: how much more often, or less, two values occur together than chance would "
-            f"have it, in standard deviations. One beyond {found.least:.1f} is taken as real."
+            f"have it, in standard deviations. Only those over {found.least:.1f} are followed up."
         )
         if len(found.in_matrix) < len(found.values):
             told += f" The {len(found.in_matrix)} with the closest ties are drawn, of {len(found.values):,}."
         figure = residual_figure(_labels(view, found.in_matrix), found.residuals, found.least)
         height = 190 + max(11 * len(found.in_matrix), min(26 * len(found.in_matrix), 560))
-        return options, "0", [html.P(told, className="hint"), _sized(figure, height)]
+        return (
+            options,
+            "0",
+            [html.P(told, className="hint"), _sized(figure, height, 330 + 13 * len(found.in_matrix))],
+        )
 
     @dash.callback(Output(SPACE_BODY, "children"), Input(SPACE, "value"), Input(SPACE, "options"), *VIEWING)
     def space(number: str | None, _options: object, *viewing: Any) -> list[Child]:
         view = View.of(*viewing)
         if number is None or int(number) >= len(view.found.spaces):
-            return [html.P("No space holds a link." if view.found.values else NOT_YET, className="hint")]
+            return [
+                html.P(
+                    "No values go together strongly enough." if view.found.values else NOT_YET,
+                    className="hint",
+                )
+            ]
         chosen = view.found.spaces[int(number)]
         labels, clusters = _labels(view, chosen.members), defaultdict(list)
         for label, k in zip(labels, chosen.clusters, strict=True):
@@ -69,20 +78,26 @@ def register(dash: Dash) -> None:
             for k, names in sorted(clusters.items())
         ]
         told = (
-            "Each space is one source of association, apart from the others. Values at one end go together."
+            "Each space is one source of association, apart from the others. Values at one end go together, "
+            "and grey ones are in no cluster. On the right is what this space alone says of each pair."
         )
         if (left_out := chosen.linked - sum(map(len, clusters.values()))) > 0:
             told += f" Its clusters hold {left_out:,} more, nearer the middle."
         return [
             html.P(told, className="hint"),
             html.Ul(key, className="clusters"),
-            _sized(space_figure(chosen, labels, view.found.least), 60 + max(240, 19 * len(labels))),
+            _sized(
+                space_figure(chosen, labels, view.found.least),
+                60 + max(240, 19 * len(labels)),
+                330 + 28 * len(labels),
+            ),
         ]
 
 
-def _sized(figure: dict[str, Any], height: int) -> Component:
+def _sized(figure: dict[str, Any], height: int, least_width: int) -> Component:
     return html.Div(
-        html.Div(graph(figure=figure), style={"height": height}, className="sized"), className="scrolls"
+        html.Div(graph(figure=figure), style={"height": height, "minWidth": least_width}, className="sized"),
+        className="scrolls",
     )
 
 

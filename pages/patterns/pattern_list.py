@@ -25,6 +25,13 @@ from pages.patterns.links import ASKED, CLASSIFIER_JOB, JOB, VIEWING, View, quer
 BODY, VERDICT, PAGE, SAVE, FILE = (f"patterns-{part}" for part in ("body", "verdict", "page", "save", "file"))
 KEEP, TURN = Presses("pattern-keep", ("k",)), Presses("pattern-turn", ("page",))
 ON_A_PAGE = 12
+BESIDE = {
+    "Worse": "The study’s model does better.",
+    "Slightly worse": "The study’s model does slightly better.",
+    "No clear difference": "The study’s model does much the same.",
+    "Slightly better": "The study’s model does slightly worse.",
+    "Better": "The study’s model does worse.",
+}
 
 
 def layout() -> Component:
@@ -53,7 +60,11 @@ def register(dash: Dash) -> None:
             return None
         query = query_of(study, asked, key)
         found = PATTERNS.read(study, query)
-        return Work.of(study, trials.Order.of(study, query.trial())) if found and found.votes else None
+        return (
+            Work.of(study, trials.Order.of(study, query.trial()))
+            if found and found.patterns and found.votes
+            else None
+        )
 
     JOB.register(dash, search, Input(ASKED, "data"), Input(COHORT, "data"))
     CLASSIFIER_JOB.register(dash, classifier, JOB.advanced, State(ASKED, "data"), State(COHORT, "data"))
@@ -72,20 +83,18 @@ def register(dash: Dash) -> None:
     @dash.callback(Output(VERDICT, "children"), JOB.advanced, CLASSIFIER_JOB.advanced, *VIEWING)
     def measure(_search: object, _classifier: object, *viewing: Any) -> str:
         view = View.of(*viewing)
-        if not view.found.votes or not trials.is_done(view.study, view.query.trial()):
+        if not (view.found.patterns and view.found.votes) or not trials.is_done(
+            view.study, view.query.trial()
+        ):
             return ""
         found = cached(standing, view.study, view.query)
         if found.performance is None:
             return f"As a classifier they cannot be measured. {found.remark}"
-        auroc, beside = (
-            found.performance.auroc,
-            found.verdict.lower().replace("no clear difference", "much the same"),
-        )
+        auroc = found.performance.auroc
         return (
-            "As a classifier, on people that it had not seen, the evidence ranks a case above a non-case "
+            f"On unseen people, the evidence of patterns and single values ranks a case above a non-case "
             f"{found.performance.wins} (AUROC {phrasing.decimal(auroc.value, 3)}, "
-            f"{phrasing.decimal_range(auroc.interval, 3)})."
-            + (f" Beside the study’s model, that is {beside}." if beside else "")
+            f"{phrasing.decimal_range(auroc.interval, 3)}). {BESIDE.get(found.verdict, '')}"
         )
 
     @KEEP.on(dash, *VIEWING)
@@ -117,7 +126,7 @@ def _sentence(view: View) -> str:
         told += f", {linked:,} of them tied to the outcome"
     elif view.query.with_outcome:
         told += ", who have too few known outcomes to tie them to"
-    return f"{told}. Found again whichever fifth of the people is left out: {steady:,}."
+    return f"{told}. {steady:,} {'recurs' if steady == 1 else 'recur'} in all five repeat searches."
 
 
 def _table(view: View, page: int) -> Component:
@@ -130,7 +139,7 @@ def _table(view: View, page: int) -> Component:
             sum(n for n, case in zip(pattern.classes, positive, strict=True) if case),
         )
         rate = f"{phrasing.percent(cases / known)} are cases" if known else "no known outcome"
-        link = "–" if pattern.link is None else schema.class_names[pattern.link].partition(" (")[0]
+        link = "Too weak" if pattern.link is None else schema.class_names[pattern.link].partition(" (")[0]
         return [
             html.Td([class_bar(schema, pattern.classes), html.Small(rate)], className="mix"),
             html.Td(
@@ -179,7 +188,7 @@ def _table(view: View, page: int) -> Component:
         *(tied if found.with_outcome else ()),
         heading(
             "Recurs",
-            "in folds",
+            "in repeats",
             "How often exactly this pattern is found again with a fifth of the people left out.",
         ),
         html.Th(html.Span("Actions", className="visually-hidden"), scope="col"),

@@ -22,8 +22,15 @@ TYPING_MS = 400
 
 
 def layout(study: Study) -> Component:
-    box = dbc.Input(id=WHO, size="sm", debounce=TYPING_MS, autocomplete="off", placeholder="An example")
-    label = "Id" if study.schema.having(Role.ID) else "Row"
+    has_id = study.schema.having(Role.ID)
+    box = dbc.Input(
+        id=WHO,
+        size="sm",
+        debounce=TYPING_MS,
+        autocomplete="off",
+        placeholder=f"Type {'an id' if has_id else 'a row'}",
+    )
+    label = "Id" if has_id else "Row"
     return card("One person", [html.Div(id=BODY)], tools=[field(label, box)], name="evidence")
 
 
@@ -51,7 +58,11 @@ def register(dash: Dash) -> None:
             "passed over. The sum is a score, not a risk."
         )
         return [
-            html.P(_sentence(view, found, len(patterns)), className="lead-in", role="status"),
+            html.P(
+                ("" if (who or "").strip() else "An example: ") + _sentence(view, found, len(patterns)),
+                className="lead-in",
+                role="status",
+            ),
             html.Table(html.Tbody(rows), className="votes"),
             html.P(told, className="hint", hidden=not view.found.votes),
         ]

@@ -131,7 +131,7 @@ def _key(view: RiskMap, by_rule: bool) -> list[Child]:
     notes = []
     drawn = len(view.people.x)
     if by_rule:
-        notes.append(f"In colour: the {phrasing.people(view.lit)} who meet the rule, known outcome or not.")
+        notes.append(f"In colour: the {phrasing.people(view.lit)} in this group, known outcome or not.")
     if drawn < view.lit:
         notes.append(f"A sample of {drawn:,} of {view.lit:,} is drawn; counts and lassos cover everyone.")
     if not notes:

@@ -9,7 +9,7 @@ from pages.rules import editor, inspector, links, rule_list, search_form, togeth
 
 
 def layout(study: Study) -> Component:
-    side_by_side = html.Div([rule_list.layout(), inspector.layout(study)], className="miner")
+    side_by_side = html.Div([rule_list.layout(study), inspector.layout(study)], className="miner")
     return html.Div(
         [*links.stores(), search_form.layout(study), side_by_side, together.layout(study)], className="stack"
     )

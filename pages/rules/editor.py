@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from app.components import button, field, icon_button, number_box
@@ -16,8 +16,8 @@ from core.errors import UserError
 from core.workspace.study import Study
 from pages.rules.links import DRAFT, EDITED, OPENED, VIEWING, View, dump, edit
 
-ROWS, COLUMNS, ADD, RESET, ERROR, VARIABLE = (
-    f"editor-{part}" for part in ("rows", "columns", "add", "reset", "error", "variable")
+ROWS, COLUMNS, ADD, ON, RESET, ERROR, VARIABLE = (
+    f"editor-{part}" for part in ("rows", "columns", "add", "on", "reset", "error", "variable")
 )
 TEST, VALUE, STEP = "editor-test", "editor-value", "editor-step"
 DROP = Presses("editor-drop", ("k",))
@@ -27,10 +27,11 @@ TYPING_MS = 150
 
 def layout(study: Study) -> list[Component]:
     options = [{"value": column.name, "label": column.label} for column in variables(study.schema)]
-    add = dbc.Select(id=ADD, options=options, value="", placeholder="Add a condition…", size="sm")
+    on = dbc.Select(id=ON, options=options, value=options[0]["value"], size="sm")
     tools = [
-        field("Add a condition", add, hidden_label=True),
-        button("As it was found", RESET, sign="arrow-counterclockwise", hidden=True),
+        button("Add a condition on", ADD, sign="plus-lg"),
+        field("Variable to add", on, hidden_label=True),
+        button("Undo edits", RESET, sign="arrow-counterclockwise", hidden=True),
     ]
     return [
         DROP.store(),
@@ -74,11 +75,17 @@ def register(dash: Dash) -> None:
             return no_update, f"{error} Until then, the figures are those of the last value."
         return {"conditions": dump(conditions), "at": draft["at"]}, ""
 
-    @dash.callback(Input(ADD, "value"), State(EDITED, "data"), *VIEWING, prevent_initial_call=True)
-    def add(name: str | None, edited: Any, *viewing: Any) -> None:
-        if not name:
-            return
-        set_props(ADD, {"value": ""})
+    dash.clientside_callback(
+        ClientsideFunction("miner", "keepFocus"),
+        Input(DROP.name, "data"),
+        Input(RESET, "n_clicks"),
+        prevent_initial_call=True,
+    )
+
+    @dash.callback(
+        Input(ADD, "n_clicks"), State(ON, "value"), State(EDITED, "data"), *VIEWING, prevent_initial_call=True
+    )
+    def add(_clicks: int, name: str, edited: Any, *viewing: Any) -> None:
         view = View.of(*viewing)
         rule = view.conditions(edited and edited["conditions"])
         if len(rule) >= MAX_CONDITIONS:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Dash, Input, Output, State, ctx, html, set_props
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, html, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -24,13 +24,14 @@ from core.data.columns import Role
 from core.rules.measures import Cover
 from core.workspace.study import Study
 from pages.rules import editor, rule_list
-from pages.rules.links import CHOSEN, EDITED, MEMORY, OPENED, VIEWING, View, edit
+from pages.rules.links import CHOSEN, EDITED, MEMORY, OPENED, VIEWING, View, open_rule
 
 PANEL, SENTENCE, BADGE, FIGURES, TOOLS, CLASSES, CHART, ALIKE = (
     f"inspector-{part}"
     for part in ("panel", "sentence", "badge", "figures", "tools", "classes", "chart", "alike")
 )
 ACT, SWAP = Presses("inspector-act", ("act",)), Presses("inspector-swap", ("k",))
+REMEMBERED = 5
 BY_HAND = "Made by hand with every outcome in view, so only another study can confirm it."
 
 
@@ -50,7 +51,12 @@ def layout(study: Study) -> Component:
         graph(CHART),
         html.Div(id=ALIKE),
     ]
-    content = [ACT.store(), SWAP.store(), html.Div(body, id=PANEL, hidden=True)]
+    content = [
+        ACT.store(),
+        SWAP.store(),
+        html.Div(body, id=PANEL, hidden=True),
+        html.P("The rule that you choose opens here.", className="hint"),
+    ]
     return card("This rule", content, tools=[html.Span(id=BADGE)], name="inspector")
 
 
@@ -63,9 +69,9 @@ def register(dash: Dash) -> None:
             },
         },
         inputs=[Input(EDITED, "data"), Input(CHOSEN, "data")],
-        state=[State(OPENED, "data"), *VIEWING],
+        state=[State(OPENED, "data"), State(MEMORY, "data"), *VIEWING],
     )
-    def draw(edited: Any, chosen: Any, opened: Any, *viewing: Any) -> dict[str, Any]:
+    def draw(edited: Any, chosen: Any, opened: Any, memory: Any, *viewing: Any) -> dict[str, Any]:
         view = View.of(*viewing)
         if edited is None or opened is None:
             raise PreventUpdate
@@ -79,13 +85,15 @@ def register(dash: Dash) -> None:
         origin = Rule.model_validate(opened["rule"]) if opened["rule"] else None
         changed = origin is not None and set(origin.conditions) != set(rule)
         set_props(editor.RESET, {"hidden": not changed})
-        set_props(MEMORY, {"data": {"opened": opened, "edited": edited["conditions"]}})
+        others = [entry for entry in memory or () if entry["work"] != opened["work"]]
+        if rule:
+            set_props(MEMORY, {"data": [opened | {"edited": edited["conditions"]}, *others][:REMEMBERED]})
         verdict = origin.verdict if origin and not changed else "exploratory"
         ticked = rule in view.chosen(chosen)
         tools = [
             *group_tools(view.study, view.key, rule, ACT.id("keep")),
             button(
-                "Compared" if ticked else "Compare",
+                "Ticked" if ticked else "Tick it",
                 ACT.id("tick"),
                 sign="check-square-fill" if ticked else "square",
             ),
@@ -122,9 +130,19 @@ def register(dash: Dash) -> None:
         else:
             rule_list.toggle(view, chosen, rule)
 
-    @SWAP.on(dash, State(OPENED, "data"))
-    def swap(pressed: dict[str, Any], opened: dict[str, Any]) -> None:
-        edit(Rule.model_validate(opened["rule"]).alike[pressed["k"]])
+    @SWAP.on(dash, State(OPENED, "data"), *VIEWING)
+    def swap(pressed: dict[str, Any], opened: dict[str, Any], *viewing: Any) -> None:
+        wanted = Rule.model_validate(opened["rule"]).alike[pressed["k"]]
+        if every := rule_list.listed(View.of(*viewing), rule_list.EVERY):
+            open_rule(opened["work"], next((rule for rule in every.rules if rule.conditions == wanted), None))
+
+    dash.clientside_callback(
+        ClientsideFunction("miner", "reveal"),
+        # Dash knows a callback with no output by its inputs, and the list has one on `data`.
+        Input(rule_list.OPEN.name, "modified_timestamp"),
+        State(rule_list.OPEN.name, "data"),
+        prevent_initial_call=True,
+    )
 
 
 def _sentence(view: View, rule: Conditions, found: Inspection) -> str:
@@ -149,11 +167,14 @@ def _step(steps: tuple[Cover, ...], k: int) -> list[Child]:
     cover = steps[k]
     if (rate := cover.confidence) is None:
         return [html.Small("nobody")]
-    change = f"{100 * (rate - (steps[k - 1].confidence or 0)):+z.1f}" if k else ""
+    beside, meaning = steps[k - 1].confidence if k else None, "The change in confidence"
+    if cover.predicted is not None:
+        beside, meaning = cover.predicted, "How far that is above the model's prediction"
+    change = "" if beside is None else f"{100 * (rate - beside):+z.1f}"
     return [
         html.Span(html.I(style={"width": f"{100 * rate:.1f}%"}), className="track"),
         html.Strong(phrasing.percent(rate), title=f"{cover.hits:,} of {cover.covered:,}"),
-        html.Small(change, title="The change in confidence, in percentage points"),
+        html.Small(change, title=f"{meaning}, in percentage points"),
     ]
 
 
@@ -170,20 +191,21 @@ def _figures(cover: Cover, before: Cover | None) -> Component:
                     ]
                 ),
             ],
-            title=measure.meaning,
+            title=f"{measure.plain}. {measure.meaning}",
         )
         for name, measure in ((name, MEASURES[name]) for name in names)
     ]
-    return html.Dl(entries, className="tiles")
+    return html.Dl(entries, className="tiles", hidden=not cover.people)
 
 
 def _classes(view: View, found: Inspection) -> Component:
     schema, groups = view.study.schema, {"This rule": found.in_rule, "Whole cohort": found.in_cohort}
 
     def cell(counts: tuple[int, ...], k: int) -> Component:
-        return html.Td(
-            [f"{counts[k]:,}", html.Small(phrasing.percent(counts[k] / sum(counts)) if sum(counts) else "")]
-        )
+        """Shares are of the known outcomes, as everywhere."""
+        known = sum(counts[:-1])
+        share = phrasing.percent(counts[k] / known) if known and k < len(counts) - 1 else ""
+        return html.Td([f"{counts[k]:,}", html.Small(share, title="Of those with a known outcome")])
 
     rows = [
         html.Tr([html.Th(swatch(*entry), scope="row"), *(cell(counts, k) for counts in groups.values())])

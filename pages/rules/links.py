@@ -11,6 +11,7 @@ from dash.exceptions import PreventUpdate
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.watch import Watch
 from core.analysis.rules.inspecting import Conditions
+from core.analysis.rules.listing import Rule
 from core.analysis.rules.searching import Query
 from core.data.conditions import Condition, describe_all
 from core.workspace.study import Study
@@ -24,7 +25,7 @@ DRAFT = "rules-draft"
 EDITED = "rules-edited"
 """A store that holds the conditions as they stand in the editor."""
 MEMORY = "rules-memory"
-"""The tab's store of what was open and how it was edited, for coming back from another page."""
+"""The tab's store of what was open in the last few searches, with how it was `edited`, for coming back."""
 CHOSEN = "rules-chosen"
 """The tab's store of the ticked rules."""
 JOB = Watch("rules-search", again="Search again")
@@ -74,6 +75,12 @@ def stores() -> list[Component]:
 
 def dump(conditions: Conditions) -> list[dict[str, Any]]:
     return [condition.model_dump() for condition in conditions]
+
+
+def open_rule(work: str | None, rule: Rule | None, edited: Conditions | None = None) -> None:
+    """From within any callback."""
+    set_props(OPENED, {"data": {"work": work, "rule": rule and rule.model_dump()}})
+    edit(edited if edited is not None else rule.conditions if rule else ())
 
 
 def edit(conditions: Conditions) -> None:

@@ -17,6 +17,7 @@ from app.components import (
     icon_button,
     loading,
     pager,
+    remembered,
     segments,
     state,
 )
@@ -38,11 +39,10 @@ from core.analysis.rules.listing import (
 )
 from core.analysis.rules.searching import MAX_TESTED, SEARCH, Query
 from core.errors import UserError
-from core.rules import measures
 from core.rules.measures import Cover
 from core.workspace.study import Study
 from pages.rules import search_form
-from pages.rules.links import ASKED, CHOSEN, JOB, MAX_CHOSEN, MEMORY, OPENED, VIEWING, View, edit
+from pages.rules.links import ASKED, CHOSEN, JOB, MAX_CHOSEN, MEMORY, OPENED, VIEWING, View, open_rule
 
 BODY, LENGTH, ORDER, PAGE, SAVE, FILE = (
     f"list-of-rules-{part}" for part in ("body", "length", "order", "page", "save", "file")
@@ -60,17 +60,12 @@ OF_MODEL = ("coverage", "confidence", "predicted", "excess")
 ALWAYS_SHOWN = 3
 
 
-def layout() -> Component:
-    orders = (
-        {BEST: "Best first"}
-        | {name: MEASURES[name].name for name in measures.MEASURES}
-        | {ALPHABET: "A to Z"}
-    )
+def layout(study: Study) -> Component:
+    lengths = [{"value": SHORT, "label": "Short list"}, {"value": EVERY, "label": "Every rule"}]
+    order = dbc.Select(id=ORDER, options=_orders(OF_CLASS), value=BEST, size="sm", **remembered(study))
     tools = [
-        segments(
-            LENGTH, [{"value": SHORT, "label": "Short list"}, {"value": EVERY, "label": "Every rule"}], SHORT
-        ),
-        field("Sort by", dbc.Select(id=ORDER, options=orders, value=BEST, size="sm")),
+        segments(LENGTH, lengths, SHORT, **remembered(study)),
+        field("Sort by", order),
         icon_button("download", "Download the list", SAVE),
     ]
     stores = [
@@ -92,22 +87,29 @@ def register(dash: Dash) -> None:
     listing = State(LENGTH, "value"), *VIEWING
 
     @dash.callback(
-        JOB.advanced, Input(LENGTH, "value"), State(MEMORY, "data"), *VIEWING, prevent_initial_call=True
+        JOB.advanced,
+        Input(LENGTH, "value"),
+        State(ORDER, "value"),
+        State(MEMORY, "data"),
+        *VIEWING,
+        prevent_initial_call=True,
     )
-    def start(
-        advanced: dict[str, Any] | None, length: str, memory: dict[str, Any] | None, *viewing: Any
-    ) -> None:
-        """With the best rule open, or else with the one that was open when this list was last seen."""
+    def start(advanced: Any, length: str, order: str, memory: Any, *viewing: Any) -> None:
+        """With the best rule open, or else with the one that was open when this search was last seen."""
         view = View.of(*viewing)
         if advanced is None:
             return
-        found, work = listed(view, length), f"{advanced['work']}-{length}"
+        found, orders = listed(view, length), _orders(_measures(view))
         set_props(PAGE, {"data": 0})
-        if found and memory and memory["opened"]["work"] == work and memory["opened"]["rule"]:
-            set_props(OPENED, {"data": memory["opened"]})
-            edit(view.conditions(memory["edited"]))
-        else:
-            _open(work if found else None, found.rules[0] if found and found.rules else None)
+        set_props(ORDER, {"options": orders} | ({} if order in orders else {"value": BEST}))
+        before = next((entry for entry in memory or () if entry["work"] == advanced["work"]), None)
+        if found is None or before is None:
+            open_rule(advanced["work"] if found else None, found.rules[0] if found and found.rules else None)
+            return
+        rule = Rule.model_validate(before["rule"]) if before["rule"] else None
+        # Its verdict depends on how many rules are listed.
+        rule = next((other for other in found.rules if rule and other.conditions == rule.conditions), rule)
+        open_rule(advanced["work"], rule, view.conditions(before["edited"]))
 
     @dash.callback(
         Output(BODY, "children"),
@@ -123,7 +125,7 @@ def register(dash: Dash) -> None:
             return [state("hourglass-split", "No list yet", html.P("A large search takes a while."))]
         if not found.rules:
             remedies = [button(r.text, EASE.id(k), look="light") for k, r in enumerate(found.search.remedies)]
-            return [state("search", "No rule", html.P(found.search.why_none), *remedies)]
+            return [state("search", "No rule", html.P(f"{found.search.why_none} {found.overall}"), *remedies)]
         if ctx.triggered_id == ORDER and page:
             set_props(PAGE, {"data": (page := 0)})
         return [
@@ -133,8 +135,8 @@ def register(dash: Dash) -> None:
         ]
 
     @OPEN.on(dash, State(OPENED, "data"), *listing)
-    def open_rule(pressed: dict[str, Any], opened: dict[str, Any], length: str, *viewing: Any) -> None:
-        _open(opened["work"], _pressed(View.of(*viewing), length, pressed))
+    def open_pressed(pressed: dict[str, Any], opened: dict[str, Any], length: str, *viewing: Any) -> None:
+        open_rule(opened["work"], _pressed(View.of(*viewing), length, pressed))
 
     @TICK.on(dash, State(CHOSEN, "data"), *listing)
     def tick(pressed: dict[str, Any], stored: Any, length: str, *viewing: Any) -> None:
@@ -175,7 +177,7 @@ def listed(view: View, length: str = SHORT) -> RuleList | None:
 def toggle(view: View, stored: Any, rule: Any) -> None:
     chosen = view.chosen(stored)
     if rule not in chosen and len(chosen) == MAX_CHOSEN:
-        raise UserError(f"Up to {MAX_CHOSEN} rules can be compared. Untick one first.")
+        raise UserError(f"Up to {MAX_CHOSEN} rules can be ticked. Untick one first.")
     view.choose([other for other in chosen if other != rule] if rule in chosen else [*chosen, rule])
 
 
@@ -187,35 +189,42 @@ def _pressed(view: View, length: str, pressed: dict[str, Any]) -> Rule:
     return found.rules[place]
 
 
-def _open(work: str | None, rule: Rule | None) -> None:
-    set_props(OPENED, {"data": {"work": work, "rule": rule and rule.model_dump()}})
-    edit(rule.conditions if rule else ())
+def _measures(view: View) -> tuple[str, ...]:
+    return OF_MODEL if view.query.target.model else OF_CLASS
+
+
+def _orders(names: tuple[str, ...]) -> dict[str, str]:
+    measured = {name: f"{MEASURES[name].name} ({MEASURES[name].plain.lower()})" for name in names}
+    return (
+        {BEST: "Best first"}
+        | {n: text for n, text in measured.items() if n != "predicted"}
+        | {ALPHABET: "A to Z"}
+    )
 
 
 def _sentence(view: View, found: RuleList) -> str:
-    best, everyone = found.rules[0], found.everyone
+    first, everyone = found.rules[0], found.everyone
     assert everyone is not None
+    if first.verdict == "unconfirmed":
+        if found.overall:
+            return (
+                f"No group was found where the model is reliably wrong; these may be chance. {found.overall}"
+            )
+        return "No rule held up on the people whom the search did not see, so these may be chance."
+    beside = f"against {phrasing.percent(everyone.prevalence)} in the whole cohort"
+    if found.overall:
+        beside = f"where the model predicts {phrasing.percent(first.cover.predicted)}"
     held, rate = (
         sum(rule.verdict == "confirmed" for rule in found.rules),
-        phrasing.percent(best.cover.confidence),
+        phrasing.percent(first.cover.confidence),
     )
-    if view.query.target.model is not None:
-        beside = f"where the model predicts {phrasing.percent(best.cover.predicted)}"
-    else:
-        beside = f"against {phrasing.percent(everyone.prevalence)} in the whole cohort"
-    if best.verdict == "unconfirmed":
-        whole = ""
-        if everyone.expected is not None:
-            whole = f" The model predicts {everyone.expected:,.0f} cases; there are {everyone.hits:,}."
-        return f"No rule held up on the people whom the search did not see, so these may be chance.{whole}"
     tally = f" Confirmed: {held:,} of {phrasing.counted(len(found.rules), 'rule')}." if held else ""
-    return f"In the best group ({view.words(best.conditions)}), {rate} are {view.noun}, {beside}.{tally}"
+    group = view.words(first.conditions)
+    return f"In the top group ({group}), {rate} are {view.noun}, {beside}.{tally} {found.overall}"
 
 
 def _table(view: View, found: RuleList, order: str, page: int, opened: Any, chosen: list[Any]) -> Component:
-    names: tuple[str, ...] = OF_MODEL if view.query.target.model else OF_CLASS
-    if order in measures.MEASURES and order not in names:
-        names = (*names[:-1], order)
+    names = _measures(view)
     # Where the panel is narrow, there is room for one more than those that are always shown.
     spare = [name for name in names[ALWAYS_SHOWN:] if name == order] or names[ALWAYS_SHOWN:][:1]
     looks = {name: "figure" if name in (*names[:ALWAYS_SHOWN], *spare) else "figure extra" for name in names}
@@ -223,7 +232,7 @@ def _table(view: View, found: RuleList, order: str, page: int, opened: Any, chos
     current = opened["rule"] and view.conditions(opened["rule"]["conditions"])
 
     def heading(by: str, words: list[Child], **more: Any) -> Component:
-        sortable = by == ALPHABET or by in measures.MEASURES
+        sortable = by in _orders(names)
         way = ("ascending" if by == ALPHABET else "descending") if by == order else "none"
         face = html.Button(words, id=SORT.id(by)) if sortable else words
         return html.Th(face, scope="col", **aria(sort=way), **more)
@@ -235,7 +244,7 @@ def _table(view: View, found: RuleList, order: str, page: int, opened: Any, chos
             id=TICK.id(k),
             className="tick",
             role="checkbox",
-            **aria(checked=str(ticked).lower(), label=f"Compare: {text}"),
+            **aria(checked=str(ticked).lower(), label=f"Tick: {text}"),
         )
         alike = html.Small(f" +{rule.folded:,} alike", title="Rules that cover nearly the same people")
         name = html.Button([text, alike if rule.folded else None], id=OPEN.id(k), className="rule-name")
@@ -251,7 +260,7 @@ def _table(view: View, found: RuleList, order: str, page: int, opened: Any, chos
         )
 
     header = [
-        html.Th(html.Span("Compare", className="visually-hidden"), scope="col"),
+        html.Th(html.Span("Ticked", className="visually-hidden"), scope="col"),
         heading(ALPHABET, ["People with"]),
         *(
             heading(
@@ -275,12 +284,15 @@ def verdict_cell(verdict: Verdict, tested_on: Cover | None) -> Component:
         figure = (
             f"{phrasing.percent(tested_on.confidence)} ({phrasing.percent_range(tested_on.rate.interval)})"
         )
-    return html.Span([html.Strong(VERDICTS[verdict]), html.Small(figure)], className=f"estimate {verdict}")
+    parts = [html.Strong(VERDICTS[verdict]), html.Small(figure)]
+    if tested_on and tested_on.predicted is not None:
+        parts.append(html.Small(f"predicted {phrasing.percent(tested_on.predicted)}"))
+    return html.Span(parts, className=f"estimate {verdict}")
 
 
 def _foot(view: View, found: RuleList, page: int) -> Component:
     count, total = len(found.rules), found.search.total
-    told = f"Found in one half of the people and checked in the other. The search gave {total:,}"
+    told = f"Found in one half of the people and checked in the other. The search found {total:,}"
     told += f", of which the best {MAX_TESTED:,} are used." if total > MAX_TESTED else "."
     if view.query.cohort.saw_outcome:
         told = (

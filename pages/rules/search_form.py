@@ -1,13 +1,14 @@
 """What to search for, and the search's settings. A change starts a new search."""
 
+import math
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, html, no_update, set_props
 from dash.development.base_component import Component
 
-from app import variable_choice
-from app.components import aria, field, number_box, remembered, segments
+from app import settings_fold, variable_choice
+from app.components import field, number_box, remembered, segments
 from app.context import SHOWN, Shown, shown_study
 from core import phrasing
 from core.analysis import contest
@@ -19,7 +20,6 @@ from core.rules.settings import MAX_BINS, Settings
 from core.workspace.study import Study
 from pages.rules.links import ASKED
 
-FORM, ERROR = "search-form", "search-error"
 CONTROLS = (
     *("aim", "level", "model", "method", "columns", "count", "unit"),
     *("min_length", "max_length", "min_improvement", "branching", "bins", "best_by"),
@@ -28,7 +28,6 @@ ID = {name: f"search-{name}" for name in CONTROLS}
 ANY_CASE, LEVEL = "case", "level:"
 THIRD = 33.3
 """How the default share is shown."""
-TYPING_MS = 500
 
 
 def layout(study: Study) -> Component:
@@ -40,7 +39,7 @@ def layout(study: Study) -> Component:
         return choice
 
     def box(name: str, label: str, meaning: str) -> Component:
-        control = number_box(ID[name], start[name], debounce=TYPING_MS, **kept)
+        control = number_box(ID[name], start[name], debounce=settings_fold.TYPING_MS, **kept)
         return html.Div(field(label, control), title=meaning)
 
     def only(used_by: str, *parts: Component) -> Component:
@@ -81,7 +80,7 @@ def layout(study: Study) -> Component:
                 "Least count",
                 "A rule must hold this many of the class, in the half that is searched.",
             ),
-            field("Counted in", select("unit", {"share": "% of the class", "people": "people"})),
+            field("Counted in", select("unit", {"share": "% of the class", "people": "people searched"})),
         ),
         box("min_length", "Least length", "The fewest conditions in a rule."),
         box("max_length", "Greatest length", "The most conditions in a rule."),
@@ -90,35 +89,36 @@ def layout(study: Study) -> Component:
         only("grid", box("bins", "Bins", "A number is cut into this many parts of equal size.")),
         only("exact", field("Best by", select("best_by", {"confidence": "Confidence", "wracc": "WRAcc"}))),
     ]
-    body = [
-        html.Div(first, className="search-aim"),
-        html.Details([html.Summary("Settings"), html.Div(more, className="boxes")]),
-        html.P(id=ERROR, className="error", role="alert"),
-    ]
-    return html.Section(body, id=FORM, className="panel search", **aria(label="Search"))
+    return settings_fold.layout("search", first, more)
 
 
 def register(dash: Dash) -> None:
     dash.clientside_callback(
         "(aim, method) => `panel search by-${aim === 'model' ? aim : method}`",
-        Output(FORM, "className"),
+        Output(settings_fold.FORM, "className"),
         Input(ID["aim"], "value"),
         Input(ID["method"], "value"),
     )
 
     @dash.callback(
         Output(ASKED, "data"),
-        Output(ERROR, "children"),
         inputs={
             "given": {name: Input(ID[name], "value") for name in CONTROLS},
             "shown": State(SHOWN, "data"),
         },
     )
-    def ask(given: dict[str, Any], shown: Shown | None) -> tuple[Any, str]:
+    def ask(given: dict[str, Any], shown: Shown | None) -> Any:
         try:
-            return _query(shown_study(shown), given).model_dump(exclude={"cohort"}), ""
+            query = _query(shown_study(shown), given)
         except UserError as error:
-            return no_update, f"{error} Until then, the list below is that of the last settings."
+            settings_fold.refuse(error)
+            return no_update
+        settings_fold.accept(changed=query.settings != Settings(method=query.settings.method))
+        return query.model_dump(exclude={"cohort"})
+
+    @dash.callback(Input("search-defaults", "n_clicks"), State(SHOWN, "data"), prevent_initial_call=True)
+    def restore(_clicks: int, shown: Shown | None) -> None:
+        fill(shown_study(shown), Settings())
 
 
 def fill(study: Study, settings: Settings) -> None:
@@ -131,7 +131,7 @@ def _values(study: Study, settings: Settings) -> dict[str, Any]:
     support = settings.min_support
     percent = THIRD if support == 1 / 3 else round(100 * support, 8)
     return {
-        **settings.model_dump(include={"min_length", "max_length", "branching", "bins"}),
+        **settings.model_dump(include={"min_length", "max_length", "branching", "bins", "best_by"}),
         "columns": list(settings.columns) or [column.name for column in study.schema.predictors],
         "count": percent if support < 1 else support,
         "unit": "share" if support < 1 else "people",
@@ -168,6 +168,8 @@ def _query(study: Study, given: dict[str, Any]) -> Query:
     if of_model:
         return Query(target=Target(model=given["model"]), settings=Settings.model_validate(settings))
     label = "the least count"
+    if given["unit"] == "people" and isinstance(given["count"], float):
+        given = given | {"count": math.ceil(given["count"])}
     settings["min_support"] = (
         share("count", label, 100) if given["unit"] == "share" else whole("count", label)
     )

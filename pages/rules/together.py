@@ -4,7 +4,7 @@ from string import ascii_uppercase
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -21,7 +21,7 @@ from core.workspace.study import Study
 from pages.rules import rule_list
 from pages.rules.links import CHOSEN, OPENED, VIEWING, View
 
-BODY, OTHER = "together-body", "together-other"
+BODY, OTHER, CHECK = "together-body", "together-other", "together-check"
 DROP = Presses("together-drop", ("k",))
 NONE, EVERY = "none", -1
 DARK_FROM = 0.7
@@ -36,7 +36,9 @@ def layout(study: Study) -> Component:
     ]
     choice = dbc.Select(id=OTHER, options=options, value=NONE, size="sm", disabled=not others)
     body = [DROP.store(), loading([html.Div(id=BODY)], {BODY: "children"})]
-    return card("Rules together", body, tools=[field("Check them on", choice)], name="together")
+    return card(
+        "Rules together", body, tools=[html.Div(field("Check them on", choice), id=CHECK)], name="together"
+    )
 
 
 def register(dash: Dash) -> None:
@@ -51,12 +53,13 @@ def register(dash: Dash) -> None:
         view = View.of(*viewing)
         if opened is None:
             raise PreventUpdate
+        set_props(CHECK, {"hidden": view.query.target.model is not None})
         study, query, found, ticked = view.study, view.query, rule_list.listed(view), view.chosen(stored)
         rules = ticked or [rule.conditions for rule in (found.rules if found else ())]
         if not rules or not query.target.is_ready(study):
             return [html.P("Rules that you tick are compared here.", className="hint")]
         shared, there, told = cached(overlap, study, query.cohort, query.target, rules), None, []
-        if other != NONE:
+        if other != NONE and query.target.model is None:
             second = services().scope.by_id(other)
             try:
                 there = replicate(study, query.cohort, query.target, rules, second)
@@ -95,7 +98,7 @@ def _sentence(view: View, found: Overlap) -> str:
         "This rule covers" if len(found.alone) == 1 else f"Together these {len(found.alone)} rules cover",
     )
     told = f"{they} {phrasing.people(found.people)}."
-    if not cover.covered or not cover.cases:
+    if not cover.covered or not cover.cases or cover.expected is not None:
         return told
     return (
         f"{told} Of the {cover.covered:,} with a known outcome, {phrasing.percent(cover.confidence)} are "
@@ -124,8 +127,8 @@ def _table(
                 html.Th([html.B(LETTERS[k]), view.words(rule)], scope="row"),
                 html.Td(f"{found.shared[k][k]:,}", className="figure"),
                 html.Td([f"{alone.covered:,}", html.Small(f" ({alone.hits:,})")], className="figure"),
-                *(cell(k, j) for j in range(len(rules))),
                 *([html.Td(_replica(there.replicas[k]), className="there")] if there else ()),
+                *(cell(k, j) for j in range(len(rules))),
                 *([html.Td(icon_button("x-lg", f"Untick {LETTERS[k]}", DROP.id(k)))] if removable else ()),
             ]
         )
@@ -135,12 +138,12 @@ def _table(
         html.Th("People with", scope="col"),
         html.Th(["People", html.Small("known outcome")], scope="col", className="figure"),
         html.Th(["In no other", html.Small(f"({view.noun})")], scope="col", className="figure"),
-        *(html.Th(letter, scope="col", className="cell") for letter in LETTERS[: len(rules)]),
         *(
             [html.Th(["Other study", html.Small("rate (95% interval)")], scope="col", className="there")]
             if there
             else ()
         ),
+        *(html.Th(letter, scope="col", className="cell") for letter in LETTERS[: len(rules)]),
         *([html.Td()] if removable else ()),
     ]
     return html.Table([html.Thead(html.Tr(header)), html.Tbody(rows)], className="rules overlap")

@@ -55,7 +55,8 @@ def test_the_papers_walk_from_a_partition_to_a_rules_people_on_the_map(dashboard
     before = open_rule(page, women, labels)
     expect_figures(before)
 
-    dashboard.choose("Add a condition", "Age")
+    dashboard.choose("Variable to add", "Age")
+    dashboard.press("Add a condition on")
     page.get_by_label("Test of Age").select_option(">")
     page.get_by_label("Value of Age").fill("56.8")
     after = before & (women["age"] > 56.8).to_numpy()
@@ -69,11 +70,14 @@ def test_the_papers_walk_from_a_partition_to_a_rules_people_on_the_map(dashboard
 
     page.get_by_role("link", name="Show on the map").click()
     dashboard.ready()
-    dashboard.expect("#map-note").to_contain_text(f"the {after.sum():,} people who meet the rule")
+    dashboard.expect("#map-note").to_contain_text(f"the {after.sum():,} people in this group")
     dashboard.expect("#threshold-among").to_contain_text("Age over 56.8 years")
     dashboard.press("Clear rule")
-    dashboard.expect("#map-note").not_to_contain_text("meet the rule")
+    dashboard.expect("#map-note").not_to_contain_text("in this group")
     page.go_back()
+    expect_figures(after)
+    page.get_by_text("Every rule", exact=True).click()
+    dashboard.settle()
     expect_figures(after)
     dashboard.press("Make it the cohort")
     dashboard.expect("#cohort-size strong").to_have_text(f"{after.sum():,} people")
@@ -96,7 +100,7 @@ def test_rules_are_sorted_compared_checked_elsewhere_and_an_empty_list_offers_a_
     page.goto(f"{server[0]}/rules?study=mined")
     dashboard.expect("#inspector-badge").to_have_text("✓ Confirmed")
     dashboard.expect(".rule-list").to_contain_text(MARKUP)
-    dashboard.choose("Sort by", "Odds ratio")
+    dashboard.choose("Sort by", "Odds ratio (odds)")
     odds = [float(text) for text in page.locator(".rule-list tbody td:nth-child(9)").all_inner_texts()]
     assert odds == sorted(odds, reverse=True) != []
     assert (
@@ -131,8 +135,11 @@ def test_rules_are_sorted_compared_checked_elsewhere_and_an_empty_list_offers_a_
     page.get_by_role("button", name="Lower the improvement to 100%").click()
     dashboard.expect("#search-min_improvement").to_have_value("100")
     dashboard.expect(".rule-name >> nth=0").to_be_visible()
+    page.reload()
+    page.get_by_text("Settings (changed)").click()
+    dashboard.expect("#search-min_improvement").to_have_value("100")
 
-    page.get_by_label("Improvement").fill("10")
+    dashboard.press("Defaults")
     page.get_by_text("Where is the model wrong?").click()
     dashboard.choose("Model", "Age alone")
     dashboard.expect(".rule-list .lead-in").to_contain_text("where the model predicts")

@@ -19,7 +19,7 @@ from core.rules.shortlist import shortlist
 from core.workspace.study import Study
 
 Verdict = Literal["confirmed", "unconfirmed", "exploratory"]
-BEST, ALPHABET = "best", "alphabet"
+BEST, ALPHABET, EXCESS = "best", "alphabet", "excess"
 MAX_ALIKE = 5
 
 
@@ -42,6 +42,19 @@ class RuleList(Frozen):
     """Without what it found."""
     everyone: Cover | None = None
 
+    @property
+    def overall(self) -> str:
+        """How a model does on the whole cohort. A group is only listed if it is further off than that."""
+        whole = self.everyone
+        if whole is None or whole.expected is None:
+            return ""
+        fewer = whole.hits < whole.expected
+        off = f", so its risks are too {'high' if fewer else 'low'} here"
+        return (
+            f"In the whole cohort the model predicts {whole.expected:,.0f} cases and there are {whole.hits:,}"
+            f"{off if against_the_model(whole, fewer=fewer) <= ALPHA / 2 else ', which agrees'}."
+        )
+
 
 def confirmed_rules(study: Study, cohort: Cohort) -> RuleList:
     """The short list under the default settings."""
@@ -53,13 +66,13 @@ def kept_rules(study: Study, query: Query, short: bool) -> RuleList:
     """Of a search that has been answered."""
     if (search := SEARCH.read(study, query)) is None:
         raise UserError("This search is no longer kept. Reload the page.")
-    if not search.found:
+    if not (search.found or search.remedies):
         return RuleList(rules=(), search=search)
     return confirm(study, query, search, short=short)
 
 
 def confirm(study: Study, query: Query, search: Search, *, short: bool = True) -> RuleList:
-    """The confirmed come first. Which rules are listed rests on the searched half alone."""
+    """The confirmed come first. Which rules are listed rests on what the search saw."""
     ground, found = Ground.of(study, query.cohort, query.target), search.found
     seen = pack(ground.searched.among)
     folded = shortlist(ground.covers(rule.conditions) & seen for rule in found) if short else {}
@@ -105,6 +118,8 @@ def in_order(rules: Sequence[Rule], by: str, schema: Schema) -> list[Rule]:
     """`by` is a measure, from its highest; or ALPHABET; or BEST, which leaves them as they are."""
     if by == ALPHABET:
         return sorted(rules, key=lambda rule: describe_all(rule.conditions, schema.columns).casefold())
+    if by == EXCESS:
+        return sorted(rules, key=lambda rule: -abs(rule.cover.excess or 0))
     return sorted(rules, key=lambda rule: -(getattr(rule.cover, by) or 0)) if by in MEASURES else list(rules)
 
 

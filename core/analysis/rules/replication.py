@@ -8,7 +8,8 @@ import pandas as pd
 from core.analysis.rules.inspecting import Conditions
 from core.analysis.rules.listing import Verdict
 from core.analysis.rules.target import Labels, Target
-from core.base import Frozen, Ints, Mask
+from core.analysis.shared_people import in_both
+from core.base import Frozen
 from core.data.bitsets import pack
 from core.data.cohort import Cohort
 from core.data.columns import Column, Kind, Role, find_name, fold
@@ -20,9 +21,6 @@ from core.phrasing import counted, people, percent
 from core.rules.confirmation import ALPHA, against_the_rest, holm
 from core.rules.measures import Cover
 from core.workspace.study import Study
-
-AGREEMENT = 0.5
-"""Ids name the same people when some column agrees this far of the way from chance to always."""
 
 
 class Replica(Frozen):
@@ -41,14 +39,36 @@ class Replication(Frozen):
     outcome: str
     """What counts as a hit in the other study."""
 
+    has_ids: bool
+    """Whether both studies do, without which someone whose values have changed is not recognised."""
+
     def summary(self, title: str) -> str:
         held = sum(replica.verdict == "confirmed" for replica in self.replicas)
-        both = f" The {self.in_both:,} who are in both studies are left out." if self.in_both else ""
-        return (
-            f"In “{title}”, {held} of {counted(len(self.replicas), 'rule')} {'is' if held == 1 else 'are'} "
-            f"confirmed. There, {self.outcome} for {percent(self.everyone.prevalence)} of "
-            f"{people(self.everyone.people)}.{both}"
-        )
+        tried = sum(replica.cover is not None for replica in self.replicas)
+        told = f"In “{title}”, {held} of {counted(tried, 'rule')} {'is' if held == 1 else 'are'} confirmed"
+        if untried := len(self.replicas) - tried:
+            told = (
+                f"{told}; another {untried} could not be tried"
+                if tried
+                else f"No rule could be tried in “{title}”"
+            )
+        told += f". There, {self.outcome} for {percent(self.everyone.prevalence)}"
+        told += f" of {people(self.everyone.people)}."
+        if self.in_both:
+            told += f" Left out for being in both studies: {self.in_both:,}."
+        if not self.has_ids:
+            told += " Without ids in both, only identical values show that someone is in both."
+        return told
+
+    def table(self) -> pd.DataFrame:
+        """For export, beside the rules."""
+        rows = [
+            (r.cover.covered, r.cover.hits, r.p_value, r.verdict)
+            if r.cover
+            else (None, None, None, r.problem)
+            for r in self.replicas
+        ]
+        return pd.DataFrame(rows, columns=["covered", "hits", "p_value", "verdict"]).add_prefix("other_")
 
 
 def replicate(
@@ -59,6 +79,8 @@ def replicate(
         raise UserError("These groups are about this study's model, so another study cannot confirm them.")
     if cohort.region or cohort.only or cohort.included:
         raise UserError("A lasso or a list of ids has no meaning in another study. Remove it first.")
+    if target.level is not None:  # in full, or class B would match a B with other cuts
+        target = Target(level=study.schema.outcome_column.level(target.level))
     theirs, title = other.people, other.record.title
 
     def there(criterion: Criterion) -> Criterion:
@@ -69,7 +91,7 @@ def replicate(
 
     try:
         known = all_of(map(there, cohort.conditions), theirs.frame) & theirs.labelled
-        labels = Labels(known & ~_in_both(study, other), target.hit(theirs))
+        labels = Labels(known & ~in_both(study.whole.people, theirs), target.hit(theirs))
     except UserError as error:
         raise UserError(f"These people cannot be picked out in '{title}'. {error}") from None
     if not labels.among.any():
@@ -95,6 +117,7 @@ def replicate(
         everyone=labels.cover(pack(labels.among)),
         in_both=int(np.count_nonzero(known & ~labels.among)),
         outcome=f"{outcome.label} is {' or '.join(levels)}",
+        has_ids=all(schema.having(Role.ID) for schema in (study.schema, other.schema)),
     )
 
 
@@ -102,48 +125,21 @@ def _counterpart(ours: Table, theirs: Table, name: str) -> Column:
     """The other study's column of that name, provided that it measures alike."""
     own, found = ours.schema.column(name), find_name(name, [column.name for column in theirs.schema.columns])
     if found is None:
-        raise UserError(f"It has no column '{name}'.")
+        raise UserError(f"It has no column for {own.label}.")
     column = theirs.schema.column(found)
     if column.kind is not own.kind:
-        raise UserError(f"'{name}' is a {own.kind} here and a {column.kind} there.")
+        raise UserError(f"{own.label} is a {own.kind} here and a {column.kind} there.")
     if own.unit and column.unit and fold(own.unit) != fold(column.unit):
-        raise UserError(f"'{name}' is in {own.unit} here and in {column.unit} there.")
+        raise UserError(f"{own.label} is in {own.unit} here and in {column.unit} there.")
     if own.kind is Kind.NUMBER and (typical := shift(theirs.frame[found], ours.frame[name])):
-        raise UserError(f"'{name}' is typically {typical[1]} here and {typical[0]} there. Check its units.")
+        raise UserError(
+            f"{own.label} is typically {typical[1]} here and {typical[0]} there. Check its units."
+        )
     if own.ordered and column.ordered and not _same_order(own, column):
-        raise UserError(f"The values of '{name}' are in another order there.")
+        raise UserError(f"The values of {own.label} are in another order there.")
     return column
 
 
 def _same_order(own: Column, other: Column) -> bool:
     ours, theirs = ([fold(level) for level in column.levels] for column in (own, other))
     return [level for level in ours if level in theirs] == [level for level in theirs if level in ours]
-
-
-def _in_both(study: Study, other: Study) -> Mask:
-    """Over the other's people. By their ids, or else by their values where those tell most people apart."""
-    ours, theirs = study.whole.people, other.people
-    names = [column.name for column in theirs.schema.columns]
-    pairs = [
-        (ours.frame[column.name], theirs.frame[name])
-        for column in ours.schema.predictors
-        if (name := find_name(column.name, names))
-    ]
-    if not pairs:
-        return np.zeros(len(theirs), dtype=bool)
-    hashed = [[pd.util.hash_pandas_object(cells, index=False).to_numpy() for cells in pair] for pair in pairs]
-    if ours.schema.having(Role.ID) and theirs.schema.having(Role.ID):
-        place = pd.Index(ours.ids).get_indexer(pd.Index(theirs.ids))
-        shared = place >= 0
-        # Two files may each number their rows from 1.
-        if shared.any() and any(_agree(a[place[shared]], b[shared]) for a, b in hashed):
-            return np.asarray(shared)
-    sides = (pd.DataFrame(dict(enumerate(side))) for side in zip(*hashed, strict=True))
-    a, b = (pd.util.hash_pandas_object(side, index=False) for side in sides)
-    return np.asarray(b.isin(a) & (a.duplicated(keep=False).mean() < 0.5))
-
-
-def _agree(a: Ints, b: Ints) -> bool:
-    shares = [pd.Series(side).value_counts(normalize=True) for side in (a, b)]
-    chance = (shares[0] * shares[1]).sum()
-    return bool(np.mean(a == b) - chance > AGREEMENT * (1 - chance))

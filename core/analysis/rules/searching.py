@@ -9,13 +9,14 @@ import numpy as np
 from core import phrasing
 from core.analysis.lengthy import Lengthy
 from core.analysis.rules.target import CASES, Ground, Labels, Target
+from core.analysis.selection import widen
 from core.analysis.variables import chosen_variables, variables
 from core.base import Frozen, Progress, unwatched
 from core.data.cohort import EVERYONE, Cohort
 from core.errors import UserError
 from core.rules import exact, hotspot, tally
 from core.rules.ranks import Ranks
-from core.rules.settings import Found, Settings
+from core.rules.settings import EXACT_LENGTH, Found, Settings
 from core.rules.shortlist import tightest
 from core.workspace.study import Study
 
@@ -55,19 +56,22 @@ def search_half(study: Study, query: Query, progress: Progress = unwatched) -> S
     ground, noun = Ground.of(study, query.cohort, query.target), query.target.noun(study.schema)
     half = ground.searched
     if min(np.count_nonzero(half.among & side) for side in (half.hit, ~half.hit)) < LEAST_TO_SEARCH:
-        all_of_them = ground.known.cover(ground.covers(()))
-        return Search(
-            why_none=f"Of {phrasing.people(all_of_them.people)} with a known outcome, {all_of_them.cases:,} "
-            f"{'is' if all_of_them.cases == 1 else 'are'} {noun}. That is too few of one kind to find "
-            "a rule in one half and check it in the other. Widen the selection."
-        )
+        everyone = ground.known.cover(ground.covers(()))
+        held = f"Of {phrasing.people(everyone.people)} with a known outcome, {everyone.cases:,} "
+        held += f"{'is' if everyone.cases == 1 else 'are'} {noun}. That leaves too few of one kind"
+        held = f"{held} to find a rule in one half and check it in the other."
+        told = held if everyone.people else "Nobody here has a known outcome."
+        return Search(why_none=told + widen(query.cohort))
+    # With no improvement asked for, HotSpot also gives rules that say nothing.
+    floor = 0 if query.is_exact else half.cover(ground.covers(())).confidence or 0
 
     def distinct(found: list[Found]) -> list[Found]:
         rules = (rule.model_copy(update={"conditions": tightest(rule.conditions)}) for rule in found)
         best_first = sorted(rules, key=lambda rule: (-abs(rule.quality), len(rule.conditions)))
         first: dict[object, Found] = {}
         for rule in best_first:
-            first.setdefault(frozenset(rule.conditions), rule)
+            if abs(rule.quality) > floor:
+                first.setdefault(frozenset(rule.conditions), rule)
         return list(first.values())
 
     found = _search(study, query, half, distinct, progress)
@@ -151,14 +155,18 @@ def _remedies(query: Query, finds: Callable[[Settings], bool]) -> Iterator[Remed
         [(f"Lower the improvement to {phrasing.threshold(v)}", {"min_improvement": v}) for v in (*gains, 0)],
         [("Use every predictor", {"columns": ()})],
     ]
-    loosest = {"min_length": 1, "min_support": 1, "min_improvement": 0}
+    loosest = {"min_length": 1, "min_support": 1, "min_improvement": 0, "columns": ()}
+    # A remedy is tried at the least length only, and long rules under looser limits can run away.
+    length = max(EXACT_LENGTH, settings.min_length)
+    shorter = {} if 0 < settings.max_length <= length else {"max_length": length}
     helped = False
-    for changes in (*tries, [("Drop the limits on count, improvement and length", loosest)]):
+    for changes in (*tries, [("Drop every limit", loosest)]):
         for text, change in changes:
             eased = settings.model_copy(update=change)
             if eased != settings and not (helped and change is loosest) and finds(eased):
                 helped = True
-                yield Remedy(text=text, settings=eased)
+                text += f", and the greatest length to {length}" * bool(shorter)
+                yield Remedy(text=text, settings=eased.model_copy(update=shorter))
                 break
 
 
@@ -169,7 +177,7 @@ def least_count(support: float) -> str:
 def _why_none(study: Study, query: Query, *, hopeless: bool) -> str:
     settings, noun = query.settings, query.target.noun(study.schema)
     if hopeless:
-        return "No variable tells these people apart, whatever the settings. Widen the selection."
+        return "No predictor tells these people apart, whatever the settings." + widen(query.cohort)
     length = f" of {settings.min_length} or more conditions" if settings.min_length > 1 else ""
     gain = phrasing.threshold(settings.min_improvement)
     if query.target.model is not None:

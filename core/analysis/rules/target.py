@@ -6,14 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from core.analysis import contest, risks, trials
+from core.analysis import risks, trials
 from core.analysis.selection import members
 from core.base import Floats, Frozen, Mask, Progress
 from core.data.bitsets import Bits, Coverer, count, pack, unpack
-from core.data.cohort import EVERYONE, Cohort
+from core.data.cohort import Cohort
 from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError
+from core.models.recipes import DEFAULT, line_up, named
 from core.rules.confirmation import held_out
 from core.rules.measures import Cover
 from core.workspace.study import Study
@@ -62,7 +63,7 @@ class Target(Frozen):
         )
 
     def _trial(self, study: Study) -> trials.Trial:
-        return contest.rival(study, EVERYONE, self.model or contest.OWN)
+        return trials.Trial(recipe=named(self.model or DEFAULT.name, line_up(study.schema)))
 
 
 CASES = Target()

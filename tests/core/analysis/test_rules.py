@@ -72,7 +72,7 @@ def test_any_class_variables_and_lengths_can_be_asked_for(clinic, patients, meth
         ({"min_improvement": 20}, "improvement"),
         ({"min_length": 3, "min_improvement": 0.6}, "least length"),
         ({"columns": ("sex",), "min_improvement": 0.5}, "every predictor"),
-        ({"min_support": 10**6, "min_improvement": 500}, "Drop the limits"),
+        ({"min_support": 10**6, "min_improvement": 500}, "Drop every limit"),
     ],
 )
 def test_an_empty_result_names_a_setting_to_relax_and_that_works(clinic, method, strict, named):
@@ -184,8 +184,53 @@ def test_people_of_both_studies_cannot_confirm_their_own_rules(scope, patients, 
 
 
 @pytest.mark.parametrize(
+    "change",
+    [
+        lambda f: f.assign(id=f["id"].str.lstrip("0").replace("", "0"), age=f["age"] + 1),
+        lambda f: f.assign(id="p" + f["id"], sex=f["sex"].str.lower()),
+        lambda f: f.drop(columns="id").assign(bmi=f["bmi"].astype("float32").astype(float)),
+    ],
+)
+def test_a_copy_is_recognised_through_small_changes(scope, patients, change):
+    frame = patients.drop(columns="phone")
+    with pytest.raises(UserError, match="all in this study too"):
+        tried_on(scope, frame, change(frame))
+
+
+@pytest.mark.parametrize("kept", [["id", "age", "sex", "bmi", "waist"], ["age", "sex", "smoker", "region"]])
+def test_strangers_are_kept_though_sorted_alike_or_with_equal_values(scope, kept):
+    first, second = (
+        simulated_patients(400, seed).sort_values("sex").assign(id=range(400)) for seed in (1, 2)
+    )
+    assert tried_on(scope, first[[*kept, "ill"]], second[[*kept, "ill"]], [(OLD,)]).in_both == 0
+
+
+def test_each_cell_that_a_model_gets_wrong_is_listed_and_so_is_a_cohort_that_is_wrong_throughout(scope):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice(["u", "v"], 4_000) for name in "ab"}).assign(
+        x=rng.integers(0, 99, 4_000)
+    )
+    frame["ill"] = rng.random(4_000) < np.where(frame["a"] == frame["b"], 0.4, 0.1)
+    study, target = (
+        scope.add_version("s", table_of(frame, outcome="ill"), source=""),
+        Target(model="logistic"),
+    )
+    found = listed(study, target=target)
+    cells = {
+        frozenset((c.column, c.value) for c in r.conditions) for r in found.rules if r.verdict == "confirmed"
+    }
+    assert cells >= {frozenset([("a", a), ("b", b)]) for a in "uv" for b in "uv"}
+    assert "agrees" in found.overall
+    one_cell = Cohort(conditions=tuple(Condition(column=name, op="=", value="u") for name in "ab"))
+    assert "too low" in listed(study, target=target, cohort=one_cell).overall
+
+
+@pytest.mark.parametrize(
     ("change", "cause"),
-    [(lambda f: f.drop(columns="bmi"), "no column 'bmi'"), (lambda f: f.assign(age=f["age"] * 12), "units")],
+    [
+        (lambda f: f.drop(columns="bmi"), "no column for BMI"),
+        (lambda f: f.assign(age=f["age"] * 12), "units"),
+    ],
 )
 def test_a_rule_that_cannot_be_tried_says_why(scope, patients, change, cause):
     found = tried_on(scope, patients, change(simulated_patients(500, seed=5)), [(OLD, HEAVY), (SMOKER,)])

@@ -6,7 +6,7 @@ from core.data.columns import Cleaning, Kind, Role
 from core.errors import Question, UserError
 from core.importing.advice import size_advice
 from core.importing.drafting import Draft
-from tests.support import draft_of, table_of
+from tests.support import draft_of, simulated_patients, table_of
 
 
 def with_outcome(**columns):
@@ -326,3 +326,12 @@ def test_a_two_digit_year_that_may_come_first_is_not_taken_for_a_day():
     frame = with_outcome(seen=["24-01-15", "24-03-02", "25-07-30"])
     with pytest.raises(UserError, match="may have its year first"):
         table_of(frame, outcome="ill", roles=(("seen", Role.INDEX_DATE),))
+
+
+@pytest.mark.parametrize(
+    ("copies", "dropped", "told"), [(2, ["id"], True), (1, ["id"], False), (2, [], False)]
+)
+def test_rows_that_repeat_without_an_id_are_pointed_out(copies, dropped, told):
+    frame = pd.concat([simulated_patients(600).drop(columns=["phone", *dropped])] * copies)
+    draft = draft_of(frame, outcome="ill")
+    assert ("About 50% of the rows repeat" in size_advice(draft.table().schema, draft.headcount)) == told

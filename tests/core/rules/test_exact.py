@@ -36,7 +36,7 @@ def random_study(seed, n=120):
 
 
 def brute_force(frame, conditions, quality, asked, enough=lambda _mask: True, signed=False):
-    """The quality of the best rule on each combination of columns, best first."""
+    """The quality of the best rule of each form, best first."""
     masks = [meets(frame, [condition.model_dump()]) for condition in conditions]
     rules, best = {(): np.ones(len(frame), dtype=bool)}, {}
     for length in range(1, asked.max_length + 1):
@@ -49,8 +49,8 @@ def brute_force(frame, conditions, quality, asked, enough=lambda _mask: True, si
             way * score > max(s, 0) and way * score >= s * (1 + asked.min_improvement) for s in shorter
         )
         if len(rule) >= asked.min_length and improves and enough(rules[rule]):
-            columns = tuple(conditions[k].column for k in rule)
-            best[columns] = max(best.get(columns, 0), score, key=abs)
+            form = tuple((c.column, c.op, c.op == "=" and c.value) for c in (conditions[k] for k in rule))
+            best[form] = max(best.get(form, 0), score, key=abs)
     return sorted(best.values(), key=abs, reverse=True)
 
 
@@ -124,7 +124,7 @@ def test_cuts_are_as_even_as_ties_allow(counts, bins, cuts):
     [
         ("MAX_CONDITIONS", Settings(), "fewer bins"),
         ("MAX_STEPS", Settings(), "too long"),
-        ("KEPT", Settings(max_length=4), "HotSpot"),
+        ("KEPT", Settings(max_length=4), "1, 2 or 3"),
     ],
 )
 def test_a_search_past_its_limits_is_refused_with_advice(monkeypatch, limit, asked, advice):
