@@ -126,8 +126,11 @@ def in_browser(page: Page, address: str) -> dict[str, str]:
         "Open a rule": (opened, page.locator(".rule-name").nth(1).click),
         "Add a condition": (opened, page.locator("#editor-add").click),
         "Change its value": (opened, partial(page.get_by_label("Value of SK").last.fill, "4.05")),
-        "HotSpot for the other class": (listed, partial(page.select_option, "#search-level", index=1)),
-        "": (listed, partial(page.select_option, "#search-level", index=0)),
+        "HotSpot for the other class": (
+            listed,
+            partial(page.select_option, "#search-level", label="Not a case"),
+        ),
+        "": (listed, partial(page.select_option, "#search-level", label="Case")),
         "The exact search": (listed, page.get_by_text("Every combination").click),
         "Where is the model wrong?": (listed, page.get_by_text("Where is the model").click),
         "Open Patterns": ("#patterns-body", page.get_by_role("link", name="Patterns").click),

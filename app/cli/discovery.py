@@ -99,6 +99,7 @@ def rules(
     """Find and confirm groups with many cases, or groups that a model gets wrong."""
     from core.analysis.lengthy import now_and_then
     from core.analysis.rules import listing, searching
+    from core.analysis.rules.query import Query
     from core.analysis.rules.replication import replicate
     from core.analysis.rules.target import Target
     from core.data.conditions import describe_all
@@ -121,7 +122,7 @@ def rules(
     if idle := [key for key in UNUSED["model" if errors_of else method] if given[key] is not None]:
         raise UserError(f"This search does not use {_option(idle[0])}.")
     settings = Settings.model_validate({key: value for key, value in given.items() if value is not None})
-    query = searching.Query(cohort=cohort, target=Target(level=level, model=errors_of), settings=settings)
+    query = Query(cohort=cohort, target=Target(level=level, model=errors_of), settings=settings)
     told = now_and_then(progress, NOTE_SECONDS)
     if all_rows:
         found = listing.unconfirmed(study, query, searching.search_everyone(study, query, told))

@@ -18,6 +18,7 @@ from core.errors import UserError
 from core.phrasing import number
 
 MAX_ALTERNATIVES = 20
+LEVELS_NAMED = 3
 
 Op = Literal["<", "<=", ">", ">=", "=", "!=", "between", "in", "not in", "missing", "known"]
 Value = float | str | tuple[float | str, ...] | None
@@ -118,6 +119,12 @@ class Condition(Frozen):
         column = find_column(self.column, columns)
         if self.value is None:
             return f"{column.label} {WORDS[self.op]}"
+        if column.ordered and self.op in ("<", "<=", ">", ">=") and self.value in column.levels:
+            # "Activity over vigorous" would leave the reader to guess which way the levels run.
+            place = column.levels.index(str(self.value))
+            met = [level for k, level in enumerate(column.levels) if _COMPARE[self.op](k, place)]
+            if 0 < len(met) <= LEVELS_NAMED:
+                return f"{column.label} is {' or '.join(met)}"
         if not isinstance(self.value, tuple):
             return f"{column.label} {words_for(column)[self.op]} {column.show(self.value)}"
         if self.op == "between":
@@ -168,7 +175,11 @@ def all_of(conditions: Iterable[Criterion], frame: pd.DataFrame) -> Mask:
 
 def describe_all(conditions: Sequence[Criterion], columns: Sequence[Column]) -> str:
     """The two ends of a range are said together: `Age over 40, up to 60 years`."""
-    lower = {c.column: c for c in conditions if isinstance(c, Condition) and c.op == ">"}
+    lower = {
+        c.column: c
+        for c in conditions
+        if isinstance(c, Condition) and c.op == ">" and isinstance(c.value, float)
+    }
     upper = {
         c.column: c for c in conditions if isinstance(c, Condition) and c.op == "<=" and c.column in lower
     }

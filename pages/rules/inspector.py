@@ -23,7 +23,7 @@ from core.analysis.selection import within
 from core.data.columns import Role
 from core.rules.measures import Cover
 from core.workspace.study import Study
-from pages.rules import editor, rule_list
+from pages.rules import editor, rule_list, rule_table
 from pages.rules.links import CHOSEN, EDITED, MEMORY, OPENED, VIEWING, View, open_rule
 
 PANEL, SENTENCE, BADGE, FIGURES, TOOLS, CLASSES, CHART, ALIKE = (
@@ -139,8 +139,8 @@ def register(dash: Dash) -> None:
     dash.clientside_callback(
         ClientsideFunction("miner", "reveal"),
         # Dash knows a callback with no output by its inputs, and the list has one on `data`.
-        Input(rule_list.OPEN.name, "modified_timestamp"),
-        State(rule_list.OPEN.name, "data"),
+        Input(rule_table.OPEN.name, "modified_timestamp"),
+        State(rule_table.OPEN.name, "data"),
         prevent_initial_call=True,
     )
 
@@ -179,7 +179,7 @@ def _step(steps: tuple[Cover, ...], k: int) -> list[Child]:
 
 
 def _figures(cover: Cover, before: Cover | None) -> Component:
-    names = rule_list.OF_CLASS if cover.expected is None else (*rule_list.OF_MODEL, "sensitivity")
+    names = rule_table.OF_CLASS if cover.expected is None else (*rule_table.OF_MODEL, "sensitivity")
     entries = [
         html.Div(
             [

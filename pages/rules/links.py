@@ -12,7 +12,7 @@ from app.context import COHORT, SHOWN, Shown, shown_study
 from app.watch import Watch
 from core.analysis.rules.inspecting import Conditions
 from core.analysis.rules.listing import Rule
-from core.analysis.rules.searching import Query
+from core.analysis.rules.query import Query
 from core.data.conditions import Condition, describe_all
 from core.workspace.study import Study
 

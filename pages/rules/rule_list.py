@@ -9,11 +9,9 @@ from dash.development.base_component import Component
 from app.cache import cached
 from app.components import (
     Child,
-    aria,
     button,
     card,
     field,
-    icon,
     icon_button,
     loading,
     pager,
@@ -23,46 +21,35 @@ from app.components import (
 )
 from app.context import COHORT
 from app.presses import Presses
-from app.rule_words import MEASURES, UNSEEN, VERDICTS
 from app.transfers import small_download
 from app.watch import Work
 from core import phrasing
 from core.analysis.rules.listing import (
-    ALPHABET,
     BEST,
     Rule,
     RuleList,
-    Verdict,
     in_order,
     kept_rules,
     table_of,
 )
-from core.analysis.rules.searching import MAX_TESTED, SEARCH, Query
+from core.analysis.rules.query import Query
+from core.analysis.rules.searching import MAX_TESTED, SEARCH
 from core.errors import UserError
-from core.rules.measures import Cover
 from core.workspace.study import Study
 from pages.rules import search_form
 from pages.rules.links import ASKED, CHOSEN, JOB, MAX_CHOSEN, MEMORY, OPENED, VIEWING, View, open_rule
+from pages.rules.rule_table import OF_CLASS, ON_A_PAGE, OPEN, SORT, TICK, measures_of, orders_of, rule_table
 
 BODY, LENGTH, ORDER, PAGE, SAVE, FILE = (
     f"list-of-rules-{part}" for part in ("body", "length", "order", "page", "save", "file")
 )
-OPEN, TICK = Presses("rule-open", ("place",)), Presses("rule-tick", ("place",))
-SORT, TURN, EASE = (
-    Presses("rule-sort", ("by",)),
-    Presses("rule-turn", ("page",)),
-    Presses("rule-ease", ("k",)),
-)
+TURN, EASE = Presses("rule-turn", ("page",)), Presses("rule-ease", ("k",))
 SHORT, EVERY = "short", "every"
-ON_A_PAGE = 12
-OF_CLASS = ("coverage", "confidence", "sensitivity", "lift", "support", "wracc", "odds_ratio")
-OF_MODEL = ("coverage", "confidence", "predicted", "excess")
-ALWAYS_SHOWN = 3
 
 
 def layout(study: Study) -> Component:
     lengths = [{"value": SHORT, "label": "Short list"}, {"value": EVERY, "label": "Every rule"}]
-    order = dbc.Select(id=ORDER, options=_orders(OF_CLASS), value=BEST, size="sm", **remembered(study))
+    order = dbc.Select(id=ORDER, options=orders_of(OF_CLASS), value=BEST, size="sm", **remembered(study))
     tools = [
         segments(LENGTH, lengths, SHORT, **remembered(study)),
         field("Sort by", order),
@@ -99,7 +86,7 @@ def register(dash: Dash) -> None:
         view = View.of(*viewing)
         if advanced is None:
             return
-        found, orders = listed(view, length), _orders(_measures(view))
+        found, orders = listed(view, length), orders_of(measures_of(view))
         set_props(PAGE, {"data": 0})
         set_props(ORDER, {"options": orders} | ({} if order in orders else {"value": BEST}))
         before = next((entry for entry in memory or () if entry["work"] == advanced["work"]), None)
@@ -130,7 +117,7 @@ def register(dash: Dash) -> None:
             set_props(PAGE, {"data": (page := 0)})
         return [
             html.P(_sentence(view, found), className="lead-in", role="status"),
-            _table(view, found, order, page, opened, view.chosen(chosen)),
+            rule_table(view, found, order, page, opened, view.chosen(chosen)),
             _foot(view, found, page),
         ]
 
@@ -189,19 +176,6 @@ def _pressed(view: View, length: str, pressed: dict[str, Any]) -> Rule:
     return found.rules[place]
 
 
-def _measures(view: View) -> tuple[str, ...]:
-    return OF_MODEL if view.query.target.model else OF_CLASS
-
-
-def _orders(names: tuple[str, ...]) -> dict[str, str]:
-    measured = {name: f"{MEASURES[name].name} ({MEASURES[name].plain.lower()})" for name in names}
-    return (
-        {BEST: "Best first"}
-        | {n: text for n, text in measured.items() if n != "predicted"}
-        | {ALPHABET: "A to Z"}
-    )
-
-
 def _sentence(view: View, found: RuleList) -> str:
     first, everyone = found.rules[0], found.everyone
     assert everyone is not None
@@ -221,73 +195,6 @@ def _sentence(view: View, found: RuleList) -> str:
     tally = f" Confirmed: {held:,} of {phrasing.counted(len(found.rules), 'rule')}." if held else ""
     group = view.words(first.conditions)
     return f"In the top group ({group}), {rate} are {view.noun}, {beside}.{tally} {found.overall}"
-
-
-def _table(view: View, found: RuleList, order: str, page: int, opened: Any, chosen: list[Any]) -> Component:
-    names = _measures(view)
-    # Where the panel is narrow, there is room for one more than those that are always shown.
-    spare = [name for name in names[ALWAYS_SHOWN:] if name == order] or names[ALWAYS_SHOWN:][:1]
-    looks = {name: "figure" if name in (*names[:ALWAYS_SHOWN], *spare) else "figure extra" for name in names}
-    place = {rule.conditions: k for k, rule in enumerate(found.rules)}
-    current = opened["rule"] and view.conditions(opened["rule"]["conditions"])
-
-    def heading(by: str, words: list[Child], **more: Any) -> Component:
-        sortable = by in _orders(names)
-        way = ("ascending" if by == ALPHABET else "descending") if by == order else "none"
-        face = html.Button(words, id=SORT.id(by)) if sortable else words
-        return html.Th(face, scope="col", **aria(sort=way), **more)
-
-    def row(rule: Rule) -> Component:
-        k, text, ticked = place[rule.conditions], view.words(rule.conditions), rule.conditions in chosen
-        tick = html.Button(
-            icon("check-square-fill" if ticked else "square"),
-            id=TICK.id(k),
-            className="tick",
-            role="checkbox",
-            **aria(checked=str(ticked).lower(), label=f"Tick: {text}"),
-        )
-        alike = html.Small(f" +{rule.folded:,} alike", title="Rules that cover nearly the same people")
-        name = html.Button([text, alike if rule.folded else None], id=OPEN.id(k), className="rule-name")
-        cells = [html.Td(MEASURES[name].of(rule.cover), className=look) for name, look in looks.items()]
-        return html.Tr(
-            [
-                html.Td(tick),
-                html.Th(name, scope="row"),
-                *cells,
-                html.Td(verdict_cell(rule.verdict, rule.held_out)),
-            ],
-            **aria(current=str(rule.conditions == current).lower()),
-        )
-
-    header = [
-        html.Th(html.Span("Ticked", className="visually-hidden"), scope="col"),
-        heading(ALPHABET, ["People with"]),
-        *(
-            heading(
-                n,
-                [MEASURES[n].plain, html.Small(MEASURES[n].name)],
-                className=look,
-                title=MEASURES[n].meaning,
-            )
-            for n, look in looks.items()
-        ),
-        heading("", ["Unseen half", html.Small("rate (95% interval)")], title=UNSEEN),
-    ]
-    rules = in_order(found.rules, order, view.study.schema)[page * ON_A_PAGE :][:ON_A_PAGE]
-    table = html.Table([html.Thead(html.Tr(header)), html.Tbody(list(map(row, rules)))], className="rules")
-    return html.Div(table, className="scrolls")
-
-
-def verdict_cell(verdict: Verdict, tested_on: Cover | None) -> Component:
-    figure = "nobody"
-    if tested_on and tested_on.covered:
-        figure = (
-            f"{phrasing.percent(tested_on.confidence)} ({phrasing.percent_range(tested_on.rate.interval)})"
-        )
-    parts = [html.Strong(VERDICTS[verdict]), html.Small(figure)]
-    if tested_on and tested_on.predicted is not None:
-        parts.append(html.Small(f"predicted {phrasing.percent(tested_on.predicted)}"))
-    return html.Span(parts, className=f"estimate {verdict}")
 
 
 def _foot(view: View, found: RuleList, page: int) -> Component:

@@ -12,7 +12,7 @@ from app.components import field, number_box, remembered, segments
 from app.context import SHOWN, Shown, shown_study
 from core import phrasing
 from core.analysis import contest
-from core.analysis.rules.searching import Query
+from core.analysis.rules.query import Query
 from core.analysis.rules.target import Target
 from core.data.cohort import EVERYONE
 from core.errors import UserError

@@ -1,6 +1,5 @@
 """Several rules: how they overlap, what they cover together, and whether they hold in another study."""
 
-from string import ascii_uppercase
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -18,14 +17,13 @@ from core.analysis.rules.inspecting import Conditions, Overlap, overlap
 from core.analysis.rules.replication import Replica, Replication, replicate
 from core.errors import UserError
 from core.workspace.study import Study
-from pages.rules import rule_list
+from pages.rules import rule_list, rule_table
 from pages.rules.links import CHOSEN, OPENED, VIEWING, View
 
 BODY, OTHER, CHECK = "together-body", "together-other", "together-check"
 DROP = Presses("together-drop", ("k",))
 NONE, EVERY = "none", -1
 DARK_FROM = 0.7
-LETTERS = ascii_uppercase
 
 
 def layout(study: Study) -> Component:
@@ -115,21 +113,21 @@ def _table(
         if k == j or not own:
             return html.Td(className="cell")
         return html.Td(
-            f"{both / own:.0%}",
+            f"{both / own:.0%}" if both / own > 0.005 else "<1%" if both else "–",
             className="cell dark" if both / own >= DARK_FROM else "cell",
             style={"--share": round(both / own, 2)},
-            title=f"{both:,} of the {own:,} in {LETTERS[k]} are also in {LETTERS[j]}",
+            title=f"{both:,} of the {own:,} in rule {k + 1} are also in rule {j + 1}",
         )
 
     rows = [
         html.Tr(
             [
-                html.Th([html.B(LETTERS[k]), view.words(rule)], scope="row"),
+                html.Th([html.B(k + 1), view.words(rule)], scope="row"),
                 html.Td(f"{found.shared[k][k]:,}", className="figure"),
                 html.Td([f"{alone.covered:,}", html.Small(f" ({alone.hits:,})")], className="figure"),
                 *([html.Td(_replica(there.replicas[k]), className="there")] if there else ()),
                 *(cell(k, j) for j in range(len(rules))),
-                *([html.Td(icon_button("x-lg", f"Untick {LETTERS[k]}", DROP.id(k)))] if removable else ()),
+                *([html.Td(icon_button("x-lg", f"Untick rule {k + 1}", DROP.id(k)))] if removable else ()),
             ]
         )
         for k, (rule, alone) in enumerate(zip(rules, found.alone, strict=True))
@@ -143,7 +141,7 @@ def _table(
             if there
             else ()
         ),
-        *(html.Th(letter, scope="col", className="cell") for letter in LETTERS[: len(rules)]),
+        *(html.Th(k + 1, scope="col", className="cell") for k in range(len(rules))),
         *([html.Td()] if removable else ()),
     ]
     return html.Table([html.Thead(html.Tr(header)), html.Tbody(rows)], className="rules overlap")
@@ -152,4 +150,4 @@ def _table(
 def _replica(replica: Replica) -> Component:
     if replica.cover is None:
         return html.Span(replica.problem, className="hint")
-    return rule_list.verdict_cell(replica.verdict, replica.cover)
+    return rule_table.verdict_cell(replica.verdict, replica.cover)

@@ -30,7 +30,7 @@ def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard,
         dashboard.expect("#training-message").to_have_text("Waiting to start")
         wait_for(lambda: jobs.latest(study, TRAIN))
         page.get_by_role("button", name="Cancel").click()
-        dashboard.expect("#training-message").to_have_text("Training was cancelled.")
+        dashboard.expect("#training-message").to_have_text("It was cancelled.")
     page.get_by_role("button", name="Train again").click()
     dashboard.ready()
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
-from core.analysis.rules.searching import SEARCH, Query, Search, search_half
+from core.analysis.rules.query import Query
+from core.analysis.rules.searching import SEARCH, Search, search_half
 from core.analysis.rules.target import Ground
 from core.base import Frozen
 from core.data.bitsets import pack

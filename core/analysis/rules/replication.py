@@ -39,6 +39,8 @@ class Replication(Frozen):
     outcome: str
     """What counts as a hit in the other study."""
 
+    same_outcome: bool
+    """Whether it goes by the same name there."""
     has_ids: bool
     """Whether both studies do, without which someone whose values have changed is not recognised."""
 
@@ -54,6 +56,8 @@ class Replication(Frozen):
             )
         told += f". There, {self.outcome} for {percent(self.everyone.prevalence)}"
         told += f" of {people(self.everyone.people)}."
+        if not self.same_outcome:
+            told += " That outcome has another name than this study’s: check that it means the same."
         if self.in_both:
             told += f" Left out for being in both studies: {self.in_both:,}."
         if not self.has_ids:
@@ -110,13 +114,14 @@ def replicate(
         k: Replica(cover=covers[k], p_value=p, verdict="confirmed" if p <= ALPHA else "unconfirmed")
         for k, p in zip(covers, holm([against_the_rest(c) for c in covers.values()]).tolist(), strict=True)
     }
-    outcome = other.schema.outcome_column
+    own, outcome = study.schema.outcome_column, other.schema.outcome_column
     levels = other.schema.outcome.positive if target.level is None else (outcome.level(target.level),)
     return Replication(
         replicas=tuple(replicas[k] for k in range(len(rules))),
         everyone=labels.cover(pack(labels.among)),
         in_both=int(np.count_nonzero(known & ~labels.among)),
         outcome=f"{outcome.label} is {' or '.join(levels)}",
+        same_outcome=bool({fold(own.name), fold(own.label)} & {fold(outcome.name), fold(outcome.label)}),
         has_ids=all(schema.having(Role.ID) for schema in (study.schema, other.schema)),
     )
 

@@ -1,45 +1,27 @@
-"""Running a search on a cohort and, when it finds nothing, working out which setting stood in the way."""
+"""Running a search for rules on a cohort."""
 
 import time
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from core import phrasing
 from core.analysis.lengthy import Lengthy
-from core.analysis.rules.target import CASES, Ground, Labels, Target
+from core.analysis.rules.query import Query
+from core.analysis.rules.remedies import Remedy, explain_none, remedies_for
+from core.analysis.rules.target import Ground, Labels
 from core.analysis.selection import widen
 from core.analysis.variables import chosen_variables, variables
 from core.base import Frozen, Progress, unwatched
-from core.data.cohort import EVERYONE, Cohort
 from core.errors import UserError
 from core.rules import exact, hotspot, tally
 from core.rules.ranks import Ranks
-from core.rules.settings import EXACT_LENGTH, Found, Settings
+from core.rules.settings import Found, Settings
 from core.rules.shortlist import tightest
 from core.workspace.study import Study
 
 LEAST_TO_SEARCH = 5
 MAX_TESTED = 1_000
-HALVINGS = 6
-
-
-class Query(Frozen):
-    cohort: Cohort = EVERYONE
-    target: Target = CASES
-    settings: Settings = Settings()
-
-    @property
-    def is_exact(self) -> bool:
-        """HotSpot knows nothing of models."""
-        return self.settings.method == "exact" or self.target.model is not None
-
-
-class Remedy(Frozen):
-    text: str
-    settings: Settings
-    """They have been tried, and find something."""
 
 
 class Search(Frozen):
@@ -136,53 +118,7 @@ def _search(
     seconds = time.perf_counter() - start
     if found := long_enough(raw, settings):
         return Search(found=tuple(found), total=len(found), seconds=seconds)
-    remedies = tuple(_remedies(query, finds))
-    return Search(seconds=seconds, why_none=_why_none(study, query, hopeless=not remedies), remedies=remedies)
-
-
-def _remedies(query: Query, finds: Callable[[Settings], bool]) -> Iterator[Remedy]:
-    """For each setting that is enough by itself, the least change; failing that, a change to them all."""
-    settings, halves = query.settings, [2.0**-k for k in range(1, HALVINGS + 1)]
-    support, gain = settings.min_support, settings.min_improvement
-    supports = [
-        float(f"{support * half:.2g}") if support < 1 else max(1, int(support * half)) for half in halves
-    ]
-    supports = [*(v for v in supports if support >= 1 or v), 1] if query.target.model is None else []
-    gains = [float(f"{gain * half:.2g}") for half in halves[:3]]
-    tries: list[list[tuple[str, dict[str, Any]]]] = [
-        [(f"Lower the least length to {n}", {"min_length": n}) for n in (2, 1) if n < settings.min_length],
-        [(f"Lower the least count to {least_count(v)}", {"min_support": v}) for v in supports],
-        [(f"Lower the improvement to {phrasing.threshold(v)}", {"min_improvement": v}) for v in (*gains, 0)],
-        [("Use every predictor", {"columns": ()})],
-    ]
-    loosest = {"min_length": 1, "min_support": 1, "min_improvement": 0, "columns": ()}
-    # A remedy is tried at the least length only, and long rules under looser limits can run away.
-    length = max(EXACT_LENGTH, settings.min_length)
-    shorter = {} if 0 < settings.max_length <= length else {"max_length": length}
-    helped = False
-    for changes in (*tries, [("Drop every limit", loosest)]):
-        for text, change in changes:
-            eased = settings.model_copy(update=change)
-            if eased != settings and not (helped and change is loosest) and finds(eased):
-                helped = True
-                text += f", and the greatest length to {length}" * bool(shorter)
-                yield Remedy(text=text, settings=eased.model_copy(update=shorter))
-                break
-
-
-def least_count(support: float) -> str:
-    return phrasing.threshold(support) if support < 1 else f"{int(support):,}"
-
-
-def _why_none(study: Study, query: Query, *, hopeless: bool) -> str:
-    settings, noun = query.settings, query.target.noun(study.schema)
-    if hopeless:
-        return "No predictor tells these people apart, whatever the settings." + widen(query.cohort)
-    length = f" of {settings.min_length} or more conditions" if settings.min_length > 1 else ""
-    gain = phrasing.threshold(settings.min_improvement)
-    if query.target.model is not None:
-        return f"No group{length} departs from the model {gain} further than the cohort as a whole does."
-    return (
-        f"No group{length} holds {least_count(settings.min_support)} of those who are {noun}, "
-        f"with each condition bringing a gain of {gain}."
+    remedies = tuple(remedies_for(query, finds))
+    return Search(
+        seconds=seconds, why_none=explain_none(study, query, hopeless=not remedies), remedies=remedies
     )

@@ -9,10 +9,12 @@ from core import worker
 from core.analysis import lengthy
 from core.analysis.rules.inspecting import histogram, inspect, next_condition, overlap
 from core.analysis.rules.listing import confirm, confirmed_rules
+from core.analysis.rules.query import Query
 from core.analysis.rules.replication import replicate
-from core.analysis.rules.searching import SEARCH, Query, search_half
+from core.analysis.rules.searching import SEARCH, search_half
 from core.analysis.rules.target import CASES, Target
 from core.data.cohort import EVERYONE, Cohort
+from core.data.columns import Column, Kind, Role
 from core.data.conditions import Condition, describe_all
 from core.demo.population import people
 from core.errors import UserError
@@ -149,10 +151,19 @@ def test_overlap_counts_each_pair_each_rule_alone_and_all_together(clinic, patie
     assert found.people == ((patients["age"] > 60) | (patients["bmi"] > 30)).sum()
 
 
-def test_the_two_ends_of_a_range_are_said_together(clinic):
+def test_the_two_ends_of_a_range_are_said_together_and_ordered_levels_are_named(clinic):
     columns = [c.model_copy(update={"unit": "years"}) for c in clinic.study("clinic").schema.columns]
     rule = (Condition(column="age", op="<=", value=70), SMOKER, OLD)
     assert describe_all(rule, columns) == "Smoker is yes and Age over 60, up to 70 years"
+    effort = Column(
+        name="e",
+        kind=Kind.CATEGORY,
+        role=Role.PREDICTOR,
+        label="Effort",
+        levels=("hard", "some", "none"),
+        ordered=True,
+    )
+    assert describe_all([Condition(column="e", op=">", value="hard")], [effort]) == "Effort is some or none"
 
 
 def tried_on(scope, first, second, rules=((OLD, HEAVY),), cohort=EVERYONE):

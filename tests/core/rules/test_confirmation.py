@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import fisher_exact
 
 from core.analysis.rules.listing import confirm, confirmed_rules
-from core.analysis.rules.searching import Query, search_half
+from core.analysis.rules.query import Query
+from core.analysis.rules.searching import search_half
 from core.data.cohort import EVERYONE, Cohort, Region
 from core.data.table import Table
 from core.rules.confirmation import against_the_model, against_the_rest, held_out, holm
