@@ -41,9 +41,7 @@ def shuffled(scope: Scope) -> None:
         study = scope.add_version("shuffled", Table.of(table.schema, frame), source="")
         runs.append([any(r.verdict == "confirmed" for r in rules_of(study, *s)) for s in SEARCHES.values()])
     for search, confirming in zip(SEARCHES, np.array(runs).T, strict=True):
-        print(
-            f"{search} confirms in {confirming[:100].sum()} of the first 100, {confirming.sum()} of {SHUFFLES}"
-        )
+        print(f"{search} confirms in {confirming[:100].sum()} of 100, {confirming.sum()} of {SHUFFLES}")
 
 
 def missed_by_an_additive_model(scope: Scope) -> None:

@@ -65,6 +65,16 @@ def _size(total: int, aim: Objective) -> float:
 
 
 @kernel
+def _falls_short(total: int, bar: float, aim: Objective) -> bool:
+    """Asked billions of times, so a departure is compared as its square, and errs towards no."""
+    if aim.kind != DEPARTURE:
+        return quality(total, aim) < bar
+    return float(total >> HALF) ** 2 < 0.999999 * bar**2 * aim.unit * (
+        (total & WEIGHT) + STEADYING * aim.unit
+    )
+
+
+@kernel
 def _misses(total: int) -> int:
     return (total & WEIGHT) - (total >> HALF)
 
@@ -199,7 +209,7 @@ def _try_triples(
                         _misses(ab) + _misses(bc) - _misses(pairs[b, b]),
                         _misses(ac) + _misses(bc) - _misses(pairs[c, c]),
                     )
-                if _size(total, aim) < bar:
+                if _falls_short(total, bar, aim):
                     continue
                 for shorter in (ab, ac, bc, pairs[a, a], pairs[b, b], pairs[c, c], aim.everyone):
                     if not _improves(total, shorter, aim):

@@ -3,16 +3,19 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
-from app.components import button, field, icon_button, number_box
+from app.components import Child, button, field, icon_button, number_box
 from app.presses import Presses
-from core.analysis.rules.inspecting import next_condition
+from core import phrasing
+from core.analysis.rules.inspecting import inspect, next_condition
 from core.analysis.variables import variables
 from core.data.columns import Column
 from core.data.conditions import WORDS, Condition, Op
 from core.errors import UserError
+from core.rules.measures import Cover
 from core.workspace.study import Study
 from pages.rules.links import DRAFT, EDITED, OPENED, VIEWING, View, dump, edit
 
@@ -22,7 +25,7 @@ ROWS, COLUMNS, ADD, ON, RESET, ERROR, VARIABLE = (
 TEST, VALUE, STEP = "editor-test", "editor-value", "editor-step"
 DROP = Presses("editor-drop", ("k",))
 MAX_CONDITIONS = 12
-TYPING_MS = 150
+TYPING_MS = 100
 
 
 def layout(study: Study) -> list[Component]:
@@ -54,26 +57,33 @@ def register(dash: Dash) -> None:
         ]
 
     @dash.callback(
-        Output(EDITED, "data"),
+        Output({"type": STEP, "k": ALL}, "children"),
         Output(ERROR, "children"),
         Input(COLUMNS, "data"),
         Input({"type": TEST, "k": ALL}, "value"),
         Input({"type": VALUE, "k": ALL}, "value"),
-        State(DRAFT, "data"),
+        State(EDITED, "data"),
         *VIEWING,
     )
-    def read(
-        names: list[str] | None, tests: list[Op], values: list[Any], draft: Any, *viewing: Any
-    ) -> tuple[Any, str]:
+    def read(names: list[str] | None, tests: list[Op], values: list[Any], edited: Any, *viewing: Any) -> Any:
         view = View.of(*viewing)
-        if names is None or not len(names) == len(tests) == len(values):
-            return no_update, ""
+        if (
+            names is None
+            or not len(names) == len(tests) == len(values)
+            or not view.query.target.is_ready(view.study)
+        ):
+            raise PreventUpdate
         given = zip(names, tests, values, strict=True)
         try:
-            conditions = view.conditions([{"column": c, "op": op, "value": value} for c, op, value in given])
+            rule = view.conditions([{"column": c, "op": op, "value": value} for c, op, value in given])
         except UserError as error:
-            return no_update, f"{error} Until then, the figures are those of the last value."
-        return {"conditions": dump(conditions), "at": draft["at"]}, ""
+            return [no_update] * (
+                len(names) + 1
+            ), f"{error} Until then, the figures are those of the last value."
+        if f"{COLUMNS}.data" not in ctx.triggered_prop_ids and rule != view.conditions(edited["conditions"]):
+            set_props(EDITED, {"data": edited | {"conditions": dump(rule)}})
+        steps = inspect(view.study, view.query.cohort, view.query.target, rule).steps
+        return [_step_figures(steps, k) for k in range(len(steps))], ""
 
     dash.clientside_callback(
         ClientsideFunction("miner", "keepFocus"),
@@ -105,6 +115,22 @@ def register(dash: Dash) -> None:
 
 def _step(k: int) -> Component:
     return html.Span(id={"type": STEP, "k": k}, className="step")
+
+
+def _step_figures(steps: tuple[Cover, ...], k: int) -> list[Child]:
+    """The confidence once the first k conditions are met."""
+    cover = steps[k]
+    if (rate := cover.confidence) is None:
+        return [html.Small("nobody")]
+    beside, meaning = steps[k - 1].confidence if k else None, "The change in confidence"
+    if cover.predicted is not None:
+        beside, meaning = cover.predicted, "How far that is above the model's prediction"
+    change = "" if beside is None else f"{100 * (rate - beside):+z.1f}"
+    return [
+        html.Span(html.I(style={"width": f"{100 * rate:.1f}%"}), className="track"),
+        html.Strong(phrasing.percent(rate), title=f"{cover.hits:,} of {cover.covered:,}"),
+        html.Small(change, title=f"{meaning}, in percentage points"),
+    ]
 
 
 def _row(k: int, condition: Condition, column: Column) -> Component:

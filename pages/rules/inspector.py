@@ -3,12 +3,12 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from app.classes import class_bar, swatch
-from app.components import Child, button, card, field, graph, remembered
+from app.components import button, card, field, graph, remembered
 from app.figures.distributions import class_key, distribution_figure
 from app.figures.theme import Figure
 from app.group_tools import group_tools
@@ -62,12 +62,7 @@ def layout(study: Study) -> Component:
 
 def register(dash: Dash) -> None:
     @dash.callback(
-        output={
-            "steps": Output({"type": editor.STEP, "k": ALL}, "children"),
-            "parts": {
-                name: Output(name, "children") for name in (SENTENCE, BADGE, FIGURES, TOOLS, CLASSES, ALIKE)
-            },
-        },
+        output={name: Output(name, "children") for name in (SENTENCE, BADGE, FIGURES, TOOLS, CLASSES, ALIKE)},
         inputs=[Input(EDITED, "data"), Input(CHOSEN, "data")],
         state=[State(OPENED, "data"), State(MEMORY, "data"), *VIEWING],
     )
@@ -77,8 +72,8 @@ def register(dash: Dash) -> None:
             raise PreventUpdate
         ready = opened["work"] is not None and view.query.target.is_ready(view.study)
         set_props(PANEL, {"hidden": not ready})
-        rule, places = view.conditions(edited["conditions"]), len(ctx.outputs_grouping["steps"])
-        if not ready or places != len(rule) + 1:
+        rule = view.conditions(edited["conditions"])
+        if not ready:
             set_props(BADGE, {"children": None})
             raise PreventUpdate
         found = inspect(view.study, view.query.cohort, view.query.target, rule)
@@ -99,18 +94,15 @@ def register(dash: Dash) -> None:
             ),
         ]
         return {
-            "steps": [_step(found.steps, k) for k in range(places)],
-            "parts": {
-                SENTENCE: _sentence(view, rule, found),
-                BADGE: html.Span(VERDICTS[verdict], className=f"verdict {verdict}", hidden=not rule),
-                FIGURES: [
-                    _figures(found.steps[-1], origin.cover if origin and changed else None),
-                    html.P(BY_HAND, className="hint", hidden=not rule or not (changed or origin is None)),
-                ],
-                TOOLS: tools if rule else None,
-                CLASSES: _classes(view, found),
-                ALIKE: origin and _alike(view, origin),
-            },
+            SENTENCE: _sentence(view, rule, found),
+            BADGE: html.Span(VERDICTS[verdict], className=f"verdict {verdict}", hidden=not rule),
+            FIGURES: [
+                _figures(found.steps[-1], origin.cover if origin and changed else None),
+                html.P(BY_HAND, className="hint", hidden=not rule or not (changed or origin is None)),
+            ],
+            TOOLS: tools if rule else None,
+            CLASSES: _classes(view, found),
+            ALIKE: origin and _alike(view, origin),
         }
 
     @dash.callback(Output(CHART, "figure"), Input(EDITED, "data"), Input(editor.VARIABLE, "value"), *VIEWING)
@@ -160,22 +152,6 @@ def _sentence(view: View, rule: Conditions, found: Inspection) -> str:
         f"{view.words(rule)}: of {phrasing.people(cover.covered)} with a known outcome, "
         f"{cover.hits:,} {'is' if cover.hits == 1 else 'are'} {view.noun}{predicted}."
     )
-
-
-def _step(steps: tuple[Cover, ...], k: int) -> list[Child]:
-    """The confidence once the first k conditions are met."""
-    cover = steps[k]
-    if (rate := cover.confidence) is None:
-        return [html.Small("nobody")]
-    beside, meaning = steps[k - 1].confidence if k else None, "The change in confidence"
-    if cover.predicted is not None:
-        beside, meaning = cover.predicted, "How far that is above the model's prediction"
-    change = "" if beside is None else f"{100 * (rate - beside):+z.1f}"
-    return [
-        html.Span(html.I(style={"width": f"{100 * rate:.1f}%"}), className="track"),
-        html.Strong(phrasing.percent(rate), title=f"{cover.hits:,} of {cover.covered:,}"),
-        html.Small(change, title=f"{meaning}, in percentage points"),
-    ]
 
 
 def _figures(cover: Cover, before: Cover | None) -> Component:

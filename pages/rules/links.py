@@ -85,4 +85,6 @@ def open_rule(work: str | None, rule: Rule | None, edited: Conditions | None = N
 
 def edit(conditions: Conditions) -> None:
     """Draw the editor afresh, from within any callback."""
-    set_props(DRAFT, {"data": {"conditions": dump(conditions), "at": uuid4().hex}})
+    draft = {"conditions": dump(conditions), "at": uuid4().hex}
+    for store in (DRAFT, EDITED):  # so that the figures need not wait for the editor
+        set_props(store, {"data": draft})

@@ -18,7 +18,7 @@ from core.analysis.rules.replication import Replica, Replication, replicate
 from core.errors import UserError
 from core.workspace.study import Study
 from pages.rules import rule_list, rule_table
-from pages.rules.links import CHOSEN, OPENED, VIEWING, View
+from pages.rules.links import CHOSEN, JOB, VIEWING, View
 
 BODY, OTHER, CHECK = "together-body", "together-other", "together-check"
 DROP = Presses("together-drop", ("k",))
@@ -42,14 +42,14 @@ def layout(study: Study) -> Component:
 def register(dash: Dash) -> None:
     @dash.callback(
         Output(BODY, "children"),
-        Input(OPENED, "data"),
+        JOB.advanced,
         Input(CHOSEN, "data"),
         Input(OTHER, "value"),
         *VIEWING,
     )
-    def draw(opened: Any, stored: Any, other: str, *viewing: Any) -> list[Child]:
+    def draw(advanced: Any, stored: Any, other: str, *viewing: Any) -> list[Child]:
         view = View.of(*viewing)
-        if opened is None:
+        if advanced is None:
             raise PreventUpdate
         set_props(CHECK, {"hidden": view.query.target.model is not None})
         study, query, found, ticked = view.study, view.query, rule_list.listed(view), view.chosen(stored)

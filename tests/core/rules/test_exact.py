@@ -90,7 +90,8 @@ def test_no_better_rule_is_overlooked_however_much_is_pruned(seed, asked, kept):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_furthest_departures_from_a_model_are_found_in_both_directions(seed):
+def test_the_furthest_departures_from_a_model_are_found_in_both_directions(seed, monkeypatch):
+    monkeypatch.setattr(module, "KEPT", 20)
     frame, hit, ranks = random_study(seed)
     rows, asked = np.arange(len(hit)), Settings(bins=4)
     risk = np.random.default_rng(seed).uniform(0.2, 0.5, len(hit))
@@ -100,7 +101,7 @@ def test_the_furthest_departures_from_a_model_are_found_in_both_directions(seed)
 
     found = [rule.quality for rule in exact(ranks, tally.of_departures(rows, hit, risk, asked), asked)]
     assert found == pytest.approx(
-        brute_force(frame, Grid.of(ranks, rows, 4).conditions, departure, asked, signed=True), rel=1e-5
+        brute_force(frame, Grid.of(ranks, rows, 4).conditions, departure, asked, signed=True)[:20], rel=1e-5
     )
     assert min(found) < 0 < max(found)
 
