@@ -3,7 +3,6 @@
 python -m benchmarks.timings [ROWS ...]
 """
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -60,16 +59,13 @@ def commands(folder: Path) -> dict[str, str]:
         "score": "s --out risks.csv",
         "threshold": "s --at 0.2",
         "map": "s --out places.csv",
-        "rules": "s",
         "partitions": "s",
         "compare": "s --where sex=F",
         "export": "s --out rows.csv",
     }
-    figures = {
+    return {
         f"`riskmap {name}`": shown(seconds(partial(run, f"{name} {rest}"))) for name, rest in asked.items()
     }
-    searches = [json.loads(run("rules s --all-rows"))["seconds"] for _ in range(3)]
-    return figures | {"HotSpot's search alone, on all rows": shown(median(searches))}
 
 
 def browser(folder: Path) -> dict[str, str]:

@@ -40,6 +40,7 @@ class Lengthy(Generic[Q, A]):
     compute: Callable[[Study, Q, Progress], A]
     """It must report its progress often, since that is where it is stopped."""
     worth_trying: Callable[[Study, Q], bool] = lambda _study, _question: True
+    rests_on_model: Callable[[Q], bool] = lambda _question: False
 
     def arguments(self, study: Study, question: Q) -> str:
         return _Asked(viewer=study.viewer, question=question.model_dump_json()).model_dump_json()
@@ -74,7 +75,8 @@ class Lengthy(Generic[Q, A]):
         keep(study, self._path(study, question), lambda draft: draft.write_bytes(text.encode()))
 
     def _path(self, study: Study, question: Q) -> Path:
-        return study.path(FOLDER) / f"{study.key(self.task, study.model_key, question)}.json"
+        model = study.model_key if self.rests_on_model(question) else None
+        return study.path(FOLDER) / f"{study.key(self.task, model, question)}.json"
 
 
 def now_and_then(progress: Progress, seconds: float = REPORT_SECONDS) -> Progress:

@@ -76,7 +76,14 @@ def _kept_search(study: Study, query: Query, progress: Progress) -> Search:
         return Search(why_none=str(error))
 
 
-SEARCH = Lengthy("rules", Query, Search, _kept_search, lambda study, query: query.target.is_ready(study))
+SEARCH = Lengthy(
+    "rules",
+    Query,
+    Search,
+    _kept_search,
+    worth_trying=lambda study, query: query.target.is_ready(study),
+    rests_on_model=lambda query: query.target.model is not None,
+)
 
 
 def _search(

@@ -7,6 +7,7 @@ import pytest
 
 from core import worker
 from core.analysis import lengthy
+from core.analysis.risks import train
 from core.analysis.rules.inspecting import histogram, inspect, next_condition, overlap
 from core.analysis.rules.listing import confirm, confirmed_rules
 from core.analysis.rules.query import Query
@@ -22,7 +23,7 @@ from core.rules.confirmation import held_out
 from core.rules.settings import Settings
 from core.workspace import jobs
 from core.workspace.viewer import Viewer
-from tests.support import meets, simulated_patients, table_of
+from tests.support import meets, quiet, simulated_patients, table_of
 
 OLD, HEAVY = Condition(column="age", op=">", value=60), Condition(column="bmi", op=">", value=30)
 SMOKER = Condition(column="smoker", op="=", value="yes")
@@ -281,3 +282,12 @@ def test_a_slow_search_is_left_to_a_job_that_keeps_to_the_viewers_people(clinic,
     best = SEARCH.read(study, query).found[0]
     assert best.quality == pytest.approx(north["ill"][covered(north, best.conditions)].mean())
     assert SEARCH.read(study.whole, query) is None
+
+
+def test_an_answer_that_needs_no_model_outlives_training(scope, patients):
+    study = scope.add_version("s", table_of(patients[["age", "bmi", "ill"]], outcome="ill"), source="")
+    SEARCH.attempt(study, Query())
+    before = SEARCH.read(study, Query())
+    train(study, quiet)
+    assert before.found
+    assert SEARCH.read(study, Query()) == before

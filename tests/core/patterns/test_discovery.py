@@ -24,7 +24,7 @@ def test_planted_patterns_are_recovered_and_noise_gives_none():
     runs = [patterns_of(*planted(seed)) for seed in range(20)]
     assert all(pattern in found for found in runs for pattern in COMMON)
     # In about one draw in ten, four of the rare pattern's five values have more merit than the whole.
-    assert sum(RARE in found for found in runs) >= 17
+    assert sum(RARE in found for found in runs) >= 19
     assert all(any(len(p.items() & RARE.items()) >= 4 for p in found) for found in runs)
     assert max(map(len, runs)) <= 8
     assert not any(patterns_of(*planted(seed, noise_only=True)) for seed in range(20))
