@@ -62,9 +62,14 @@ def number_box(box_id: Any, value: float | None, **more: Any) -> Component:
     return box
 
 
+def tab_key(study: Study) -> str:
+    """What a browser's tab keeps, it keeps apart for each version of each study."""
+    return f"{study.record.id}-{study.version.number}"
+
+
 def remembered(study: Study) -> dict[str, Any]:
-    """Makes a control keep its value for the browser's tab, apart for each version of each study."""
-    return {"persistence": f"{study.record.id}-{study.version.number}", "persistence_type": "session"}
+    """Makes a control keep its value for the browser's tab."""
+    return {"persistence": tab_key(study), "persistence_type": "session"}
 
 
 def button(text: str, button_id: Any, *, sign: str = "", look: str = "quiet", **more: Any) -> Component:

@@ -28,14 +28,12 @@ def workload(*more: Child) -> Component:
     return html.P([icon("telephone"), html.Span(id=slot("workload")), *more], className="workload")
 
 
-def matrix(caption_id: str, button_id: Callable[[str], Any] | None = None) -> Component:
-    """Given their ids, the cells are buttons."""
-
+def matrix(caption_id: str, button_id: Callable[[str], Any]) -> Component:
     def cell(name: str) -> Component:
-        content: Any = [html.Strong(id=slot(name)), html.Span(CELLS[name])]
-        if button_id:
-            content = html.Button(content, id=button_id(name), title="List these people")
-        return html.Td(content, className=f"cell-{name}")
+        content = [html.Strong(id=slot(name)), html.Span(CELLS[name])]
+        return html.Td(
+            html.Button(content, id=button_id(name), title="List these people"), className=f"cell-{name}"
+        )
 
     return html.Table(
         [

@@ -31,10 +31,11 @@ class Shown(TypedDict):
 class Services:
     scope: Scope
     supervisor: Supervisor
+    record_url: str
 
 
-def attach(server: Flask, scope: Scope) -> None:
-    server.extensions["riskmap"] = Services(scope, Supervisor(scope.workspace))
+def attach(server: Flask, scope: Scope, record_url: str) -> None:
+    server.extensions["riskmap"] = Services(scope, Supervisor(scope.workspace), record_url)
 
 
 def services() -> Services:

@@ -8,9 +8,10 @@ from pathlib import Path
 from dash import Dash
 from flask import Blueprint, Flask
 
-from app import cache, context, security, slider, transfers
+from app import cache, context, people_list, security, slider, transfers, widen_dialog
 from app.settings import Settings
 from app.shell import cohort_bar, notices, router, training
+from app.shell import patient as chosen_patient
 from app.shell.layout import INDEX, shell
 from core.base import Progress
 from core.demo.studies import EXAMPLES, train_examples
@@ -18,10 +19,23 @@ from core.rules.hotspot import load_kernels
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
-from pages import cohorts, compare, data, importing, models, patterns, risk_map, rules, studies, threshold
+from pages import (
+    cohorts,
+    compare,
+    data,
+    importing,
+    models,
+    patient,
+    patterns,
+    risk_map,
+    rules,
+    studies,
+    threshold,
+)
 
 PAGES = (
     risk_map.PAGE,
+    patient.PAGE,
     threshold.PAGE,
     models.PAGE,
     cohorts.PAGE,
@@ -35,11 +49,11 @@ PAGES = (
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 
 
-def create_app(scope: Scope, *, local_host: str | None) -> Flask:
+def create_app(scope: Scope, *, local_host: str | None, record_url: str = "") -> Flask:
     """`local_host` is the loopback address being served; None lets any Host in, for public data only."""
     server = Flask(__name__, static_folder=None)
     security.guard(server, [page.path for page in PAGES], local_host, manages=scope.manages)
-    context.attach(server, scope)
+    context.attach(server, scope, record_url)
     scope.uploads()  # removes those that were abandoned
     cache.attach(server, scope.workspace)
     server.register_blueprint(_bootstrap())
@@ -69,7 +83,10 @@ def create_app(scope: Scope, *, local_host: str | None) -> Flask:
     router.register(dash, PAGES, welcome=importing.PAGE)
     registers: list[Callable[[Dash], None] | None] = [
         cohort_bar.register,
+        chosen_patient.register,
+        people_list.register,
         slider.register,
+        widen_dialog.register,
         training.register,
     ]
     for register in filter(None, [*registers, *(page.register for page in PAGES)]):

@@ -3,19 +3,23 @@
 from dash import html
 from dash.development.base_component import Component
 
-from app.components import Child, facts
+from app.components import Child, button, facts
+from app.shell import patient
 from core import phrasing
-from core.analysis.person import Fact, Person, Reason
+from core.analysis.patient.person import NEGLIGIBLE, Fact, Person, Reason
 from core.data.columns import Role
 from core.data.schema import Schema
 
-NEGLIGIBLE = 0.02
 LEAST_FULL_BAR = 1.0
 """In log-odds, so that small pushes look small even where there are no others."""
 
 
 def name_of(person_id: str, schema: Schema) -> str:
     return f"Person {person_id}" if schema.having(Role.ID) else f"Row {person_id}"
+
+
+def outcome_name(schema: Schema, level: str | None) -> str:
+    return "Not known" if level is None else schema.class_names[schema.outcome_column.levels.index(level)]
 
 
 def risk_of(found: Person) -> list[Child]:
@@ -27,16 +31,28 @@ def risk_of(found: Person) -> list[Child]:
     ]
 
 
-def details_of(found: Person) -> list[Child]:
+def facts_of(found: Person) -> list[tuple[str, str]]:
     for_screening = Fact(label="Can be called", value="Yes" if found.callable else "No, a result is known")
-    known = (found.outcome, for_screening, *found.details)
+    return [
+        (fact.label, fact.value or "Not known") for fact in (found.outcome, for_screening, *found.details)
+    ]
+
+
+def details_of(found: Person, place: str) -> list[Child]:
+    """`place` tells apart the drawers of one page."""
     longest = max(LEAST_FULL_BAR, *(abs(reason.log_odds) for reason in found.reasons))
     return [
-        facts([(fact.label, fact.value or "Not known") for fact in known]),
+        html.P(
+            button(
+                "Open their page", patient.opener(found.position, place), sign="person-vcard", look="primary"
+            ),
+            className="prose",
+        ),
+        facts(facts_of(found)),
         html.H3("What moves their risk"),
         html.Table(html.Tbody([_reason(reason, longest) for reason in found.reasons]), className="reasons"),
         html.P(
-            "Compared with an average person. This describes the model, not what a treatment would do.",
+            "Compared with a typical person. This describes the model, not what a treatment would do.",
             className="hint",
         ),
     ]
@@ -45,16 +61,16 @@ def details_of(found: Person) -> list[Child]:
 def push_bar(log_odds: float, longest: float) -> Component:
     width = f"{50 * abs(log_odds) / longest:.1f}%"
     return html.Span(
-        html.I(className=f"push push-{_way(log_odds)}", style={"width": width}), className="push-track"
+        html.I(className=f"push push-{way_of(log_odds)}", style={"width": width}), className="push-track"
     )
 
 
-def _way(log_odds: float) -> str:
+def way_of(log_odds: float) -> str:
     return "neither" if abs(log_odds) < NEGLIGIBLE else "raises" if log_odds > 0 else "lowers"
 
 
 def _reason(reason: Reason, longest: float) -> Component:
-    way = _way(reason.log_odds)
+    way = way_of(reason.log_odds)
     return html.Tr(
         [
             html.Th(reason.label, scope="row"),

@@ -13,3 +13,5 @@ class Settings(BaseSettings):
     workspace: Path = user_data_path("riskmap") / "workspace"
     demo_workspace: Path = user_cache_path("riskmap") / f"demo-{version('riskmap')}"
     """Apart from `workspace`, so that the demo never opens real data."""
+    record_url: str = ""
+    """Opens a person in the records system. See app/record_link.py."""

@@ -65,6 +65,11 @@ def layout(study: Study, most_marks: int, *, followed: bool = False) -> Componen
     )
 
 
+def unseen(study: Study) -> Component:
+    """For a page that needs this tab's threshold in SETTLED, and offers no way to move it."""
+    return html.Div([layout(study, most_marks=2), reset_button(study)], hidden=True)
+
+
 def reset_button(study: Study) -> Component:
     steps = ladder(study)
     return html.Button(

@@ -2,47 +2,56 @@
 (() => {
   const dash = (window.dash_clientside = window.dash_clientside || {});
   const SLIPPED_CLICK = 0.08; // in radii; anything smaller was not meant as a lasso
-  const hoverTexts = new WeakMap();
+  const [ZOOM_STEP, MAX_ZOOM] = [2, 256];
+  const hovers = new WeakMap();
 
-  function hoverText(drawing) {
-    if (!hoverTexts.has(drawing)) {
-      hoverTexts.set(drawing, drawing.ids.map((id, i) => `${id} · ${drawing.outcomes.at(drawing.classes[i])}`));
+  function hoverOf(drawing) {
+    if (!hovers.has(drawing)) {
+      const [ids, risks, values] = [drawing.ids, drawing.risks, drawing.values].map((text) => text.split("\x1f"));
+      const value = (i) => (drawing.column ? `<br>${drawing.column}: ${values[i]}` : "");
+      hovers.set(drawing, { risks, texts: ids.map((id, i) => `${id} · ${drawing.outcomes.at(drawing.classes[i])}${value(i)}`) });
     }
-    return hoverTexts.get(drawing);
+    return hovers.get(drawing);
   }
 
-  // The people from `first` up to `last`, as a copy of the trace for each shade of risk among them.
+  // The people of this trace's shade, from `first` up to `last`.
   function filled(trace, drawing, first, last) {
-    return drawing.shades.flatMap(({ colour, end }, shade) => {
-      const [from, to] = [Math.max(first, drawing.shades[shade - 1]?.end ?? 0), Math.min(last, end)];
-      if (from >= to) return [];
-      return {
-        ...trace,
-        x: drawing.x.slice(from, to),
-        y: drawing.y.slice(from, to),
-        text: hoverText(drawing).slice(from, to),
-        hovertext: drawing.risks.slice(from, to),
-        customdata: drawing.positions.slice(from, to),
-        marker: { ...trace.marker, color: colour },
-      };
+    const own = [];
+    for (let i = first; i < last; i++) if (drawing.shades[i] === trace.meta.shade) own.push(i);
+    if (!own.length) return [];
+    const { risks, texts } = hoverOf(drawing);
+    const [x, y, text, hovertext, customdata] = [drawing.x, drawing.y, texts, risks, drawing.positions].map((all) => own.map((i) => all[i]));
+    return { ...trace, x, y, text, hovertext, customdata };
+  }
+
+  // The lens that the axes now amount to, after a drag.
+  function dragged(moved, drawing) {
+    const { lens, radius, figure } = drawing;
+    const [across, up] = ["xaxis", "yaxis"].map((axis) => {
+      const was = figure.layout[axis].range;
+      const [low, high] = [0, 1].map((end) => moved[`${axis}.range[${end}]`] ?? was[end]);
+      return { centre: (low + high) / 2 / (radius * lens.zoom), closer: (was[1] - was[0]) / (high - low) };
     });
+    return { x: across.centre, y: up.centre, zoom: lens.zoom * Math.min(across.closer, up.closer) };
   }
 
   dash.riskMap = {
     // People come in rising order of risk, so a threshold is one cut through the lists.
-    draw(drawing, threshold, picked, personShown) {
+    draw(drawing, threshold, picked, personShown, drag) {
       if (!drawing || !threshold) return dash.no_update;
       if (!drawing.x) return drawing.figure;
       const cut = drawing.unflagged[threshold.stop];
       const ringed = personShown && picked ? drawing.positions.indexOf(picked.position) : -1;
       const data = drawing.figure.data.flatMap((trace) => {
         if (trace.name === "unflagged") return filled(trace, drawing, 0, cut);
-        if (trace.name === "flagged") return filled(trace, drawing, cut, Infinity);
+        if (trace.name === "flagged") return filled(trace, drawing, cut, drawing.x.length);
         if (trace.name === "picked" && ringed >= 0) return { ...trace, x: [drawing.x[ringed]], y: [drawing.y[ringed]] };
         return { ...trace };
       });
       // Plotly writes its own selection into the layout that it is given, so a fresh copy clears it.
-      return { data, layout: structuredClone(drawing.figure.layout) };
+      const layout = { ...structuredClone(drawing.figure.layout), dragmode: drag };
+      layout.xaxis.fixedrange = layout.yaxis.fixedrange = drag === "lasso";
+      return { data, layout };
     },
 
     // Only the outline is sent: the server decides who is inside, drawn or not.
@@ -52,6 +61,24 @@
       const span = (values) => Math.max(...values) - Math.min(...values);
       if (Math.max(span(outline.x), span(outline.y)) < SLIPPED_CLICK * drawing.radius) return;
       dash.set_props("map-lasso", { data: outline.x.map((x, i) => [x, outline.y[i]]) });
+    },
+
+    zoom(moved, _closer, _farther, _whole, _projection, drawing, before) {
+      const cause = dash.callback_context.triggered_id;
+      let lens = { x: 0, y: 0, zoom: 1 };
+      if (cause === "map-graph") {
+        const keys = Object.keys(moved ?? {});
+        if (!drawing?.x || !keys.some((key) => /^[xy]axis\./.test(key))) return;
+        if (keys.some((key) => key.includes(".range["))) lens = dragged(moved, drawing);
+      } else if (cause === "map-closer" || cause === "map-farther") {
+        lens = { ...lens, ...before };
+        lens.zoom *= cause === "map-closer" ? ZOOM_STEP : 1 / ZOOM_STEP;
+      } else if (!before) return;
+      // The lens stays inside the whole map's circle.
+      const zoom = Math.min(MAX_ZOOM, lens.zoom < 1.001 ? 1 : lens.zoom);
+      const kept = Math.min(1, (1 - 1 / zoom) / (Math.hypot(lens.x, lens.y) || 1));
+      // A new time, so that a drag that changes nothing is still put back.
+      dash.set_props("map-lens", { data: { x: kept * lens.x + 0, y: kept * lens.y + 0, zoom, at: Date.now() } });
     },
 
     closePerson(_cohort, personShown) {
@@ -64,12 +91,14 @@
       return risk >= at ? [`Flagged at ${text}`, "flag flag-on"] : [`Not flagged at ${text}`, "flag"];
     },
 
-    pick(clicked) {
-      const position = clicked?.points[0]?.customdata;
-      if (position === undefined) return;
-      dash.set_props("picked-person", { data: { position, at: Date.now() } });
-      // Otherwise a second click on the same dot would be no change.
-      dash.set_props("map-graph", { clickData: null });
+    // A dot carries its person's position, and an anchor or its label the name of its column.
+    pick(clicked, label) {
+      const target = clicked?.points[0]?.customdata ?? label?.annotation.name;
+      if (target === undefined) return;
+      if (typeof target === "string") dash.set_props("map-colour", { value: `column:${target}` });
+      else dash.set_props("picked-person", { data: { position: target, at: Date.now() } });
+      // Otherwise a second click on the same one would be no change.
+      dash.set_props("map-graph", { clickData: null, clickAnnotationData: null });
     },
   };
 

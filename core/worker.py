@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from core.analysis import risks, trials
+from core.analysis import embedding, risks, trials
 from core.analysis.patterns import PATTERNS
 from core.analysis.rules.searching import SEARCH
 from core.base import Progress
@@ -29,6 +29,7 @@ LOCK_SECONDS = 2
 TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
     trials.TRY: trials.work,
+    embedding.EMBED: embedding.work,
     SEARCH.task: SEARCH.work,
     PATTERNS.task: PATTERNS.work,
 }

@@ -14,6 +14,7 @@ from core.analysis.overview import ColumnSummary, Overview, overview
 from core.analysis.revision import revise
 from core.analysis.validation import model_performance
 from core.data.cohort import EVERYONE
+from core.data.columns import Role
 from core.data.conditions import describe_all
 from core.importing.advice import size_advice
 from core.workspace.study import Study
@@ -106,7 +107,10 @@ def _column(entry: ColumnSummary, rows: int) -> tuple[str, ...]:
     else:
         values = column.kind.capitalize()
     missing = f"{entry.missing:,} ({phrasing.percent(entry.missing / rows)})" if entry.missing else "None"
-    return column.label, USES[use_of(column)], values, missing, column.note
+    use = USES[use_of(column)] + (
+        ", can change" if column.role is Role.PREDICTOR and column.can_change else ""
+    )
+    return column.label, use, values, missing, column.note
 
 
 PAGE = Page(

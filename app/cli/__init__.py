@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from app.cli import analysis, cohorts, discovery, importing, models, serving, studies, threshold
+from app.cli import (
+    analysis,
+    cohorts,
+    discovery,
+    importing,
+    maps,
+    models,
+    patient,
+    serving,
+    studies,
+    threshold,
+)
 from app.cli.files import explained
 from app.cli.options import WorkspaceOption
 from app.cli.output import note
@@ -32,7 +43,8 @@ cli.command()(cohorts.partitions)
 cli.command()(cohorts.compare)
 cli.command()(analysis.train)
 cli.command()(analysis.score)
-cli.command("map")(analysis.draw_map)
+cli.command("map")(maps.draw_map)
+cli.command()(patient.patient)
 cli.command()(threshold.threshold)
 cli.command()(models.models)
 cli.command()(models.variants)

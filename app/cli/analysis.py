@@ -1,7 +1,7 @@
 """Commands that ask something of a study. Those that need risks train its model if it has none."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -121,51 +121,4 @@ def score(
         },
         as_json,
         [f"Wrote {phrasing.counted(len(scores.table), 'row')} to {out}.{blank}"],
-    )
-
-
-def draw_map(
-    name: StudyArgument,
-    projection: Annotated[
-        Literal["pca", "lda"], typer.Option(help="PC1 by PC2, or PC1 by the discriminant.")
-    ] = "pca",
-    out: Annotated[Path | None, typer.Option(help="A CSV file for each person's place.")] = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Give a map's anchors and its cross-validated error."""
-    from core.analysis.plane import places, plane
-    from core.analysis.selection import members
-    from core.analysis.validation import map_validation
-    from core.data.exporting import write_table
-    from core.projections.anchors import anchors_of
-
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
-    flat = plane(study, projection)
-    checked = map_validation(study, cohort, projection)
-    if out is not None:
-        write_table(places(study, projection)[members(study, cohort)], out)
-    anchors = sorted(anchors_of(flat.fitted), key=lambda anchor: -anchor.strength)
-    report(
-        {
-            "projection": projection,
-            "radius": flat.radius,
-            "anchors": [
-                {**anchor.model_dump(), **dict(zip("xy", anchor.on_circle(flat.radius), strict=True))}
-                for anchor in anchors
-            ],
-            "cv_error": checked.error,
-            "cv_auroc": checked.auroc,
-            "cv_people": checked.people,
-        },
-        as_json,
-        [
-            f"Cross-validated on {phrasing.people(checked.people)}, the separator gets "
-            f"{phrasing.percent(checked.error)} wrong (AUROC {checked.auroc:.3f}). "
-            f"Giving everyone the commoner answer gets {phrasing.percent(checked.baseline_error)} wrong."
-        ],
-        ("Anchor", "Horizontal weight", "Vertical weight"),
-        [(anchor.label, *(f"{weight:+.3f}" for weight in anchor.weights)) for anchor in anchors],
     )

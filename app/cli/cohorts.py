@@ -32,6 +32,7 @@ def cohort(
     only: Annotated[IdFile, typer.Option(help="A text file of ids: keep only these people.")] = None,
     include: Annotated[IdFile, typer.Option(help="A text file of ids: add these people.")] = None,
     exclude: Annotated[IdFile, typer.Option(help="A text file of ids: leave these people out.")] = None,
+    widen: Annotated[int | None, typer.Option(min=1, help="Add this many similar people.")] = None,
     save: Annotated[str | None, typer.Option(help="Keep the cohort under this name.")] = None,
     forget: Annotated[str | None, typer.Option(help="Remove this cohort's name.")] = None,
     as_study: Annotated[str | None, typer.Option(help="Copy its people to a new study of this name.")] = None,
@@ -41,7 +42,7 @@ def cohort(
     """Show how many people each step of a cohort removes, and list the named cohorts."""
     from core.analysis.extracts import study_of_cohort
     from core.analysis.id_lists import read_id_list, text_of
-    from core.analysis.selection import flow
+    from core.analysis.selection import flow, widened
 
     study, chosen = open_cohort(workspace, name, where, cohort_name)
     unknown: list[str] = []
@@ -53,6 +54,8 @@ def cohort(
             unknown += listed.unknown
             if listed.warning:
                 note(listed.warning)
+    if widen is not None:
+        chosen = widened(study, chosen, widen)
     if forget is not None:
         study.unname_cohort(forget)
     if save is not None:

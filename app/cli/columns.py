@@ -18,7 +18,7 @@ class ColumnOptions:
         self.formulas: dict[str, Formula] = {}
 
     def construct(self, given: Texts) -> None:
-        for name, text in _pairs(given, (), "name=ratio(a, b)"):
+        for name, text in pairs(given, (), "name=ratio(a, b)"):
             self.formulas[name] = parse_formula(text, self.names)
             self.names = list(dict.fromkeys([*self.names, name]))
 
@@ -33,7 +33,7 @@ class ColumnOptions:
             self.say(name, **choice)
 
     def pairs(self, given: Texts, example: str, choice: Callable[[str], dict[str, Any]]) -> None:
-        for name, text in _pairs(given, self.names, example):
+        for name, text in pairs(given, self.names, example):
             self.say(name, **choice(text))
 
 
@@ -43,7 +43,7 @@ def split(given: Texts, whole: Collection[object] = ()) -> tuple[str, ...]:
     return tuple(part.strip() for part in parts if part.strip())
 
 
-def _pairs(given: Texts, names: Collection[str], example: str) -> Iterator[tuple[str, str]]:
+def pairs(given: Texts, names: Collection[str], example: str) -> Iterator[tuple[str, str]]:
     """`name=value`, where the name may itself hold an equals sign."""
     for text in given or ():
         name = max(

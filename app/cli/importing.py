@@ -42,6 +42,8 @@ def import_file(
     ignore: Annotated[Names, typer.Option(help="Columns to keep out of the model, as A,B.")] = None,
     keep: Annotated[Names, typer.Option(help="Columns to predict from although they were left out.")] = None,
     group: Annotated[Names, typer.Option(help="Columns to check fairness by. They still predict.")] = None,
+    changeable: Annotated[Names, typer.Option(help="Columns whose values a person can change.")] = None,
+    fixed: Annotated[Names, typer.Option(help="Columns whose values a person cannot change.")] = None,
     contact: Annotated[Names, typer.Option(help="Columns of contact details.")] = None,
     score: Annotated[Names, typer.Option(help="Columns that hold an existing risk score.")] = None,
     practice: Annotated[str | None, typer.Option(help="The column that names a person's practice.")] = None,
@@ -112,6 +114,8 @@ def import_file(
     said.each(contact, role=Role.CONTACT)
     said.each(score, role=Role.SCORE)
     said.each(group, group=True)
+    said.each(changeable, changeable=True)
+    said.each(fixed, changeable=False)
     said.each(number, kind="number")
     said.each(category, kind="category")
     said.pairs(label, "sbp=Systolic BP", lambda text: {"label": text})
@@ -168,6 +172,7 @@ def _report(study: str, version: int | None, notes: list[str], draft: "Draft", a
     problems = [files.explained(problem) for problem in draft.problems]
     columns: list[dict[str, Any]] = [
         typed.noted.model_dump(include={"name", "kind", "role", "group", "label", "unit", "note"})
+        | {"changeable": typed.column.can_change}
         | {"missing": int(typed.values.isna().sum()), "suspects": [s.text for s in typed.suspects]}
         for typed in draft.columns.values()
     ]

@@ -40,8 +40,13 @@ def serve(
             f"Leave out --host, or use {DEFAULT_HOST}."
         )
     from app.factory import create_app
+    from app.record_link import checked_template
+    from app.settings import Settings
 
-    _listen(create_app(open_scope(workspace, create=True), local_host=host), host, port)
+    record_url = checked_template(Settings().record_url)
+    _listen(
+        create_app(open_scope(workspace, create=True), local_host=host, record_url=record_url), host, port
+    )
 
 
 def _listen(application: "Flask", host: str, port: int) -> None:

@@ -1,170 +1,143 @@
 """The risk map. The browser deals its people out to the traces, so that a threshold needs no request."""
 
-from bisect import bisect_left
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from plotly.colors import sample_colorscale
+import numpy as np
 
-from app.figures.anchor_labels import place_labels
-from app.figures.theme import BRAND, INK, LINE, RISK_SCALE, TEMPLATE, Figure, as_text
-from core.analysis.risk_map import Dots, RiskMap
+from app.figures.map_frame import LABEL_FONT, LABEL_LINE, REACH, Room, density_image, frame_layout, shortened
+from app.figures.palettes import Palette
+from app.figures.theme import BRAND, INK, LINE, Figure, as_text
+from core.analysis.colouring import BY_THRESHOLD
+from core.analysis.risk_map import Frame, RiskMap
+from core.base import Floats
 from core.data.cohort import Region
-from core.data.columns import Column
+from core.data.table import Table
 from core.phrasing import percent
 
-REACH = 1.18
-"""Half the width of the plot, in radii."""
-LEAST_HEIGHT = 400
-"""In pixels. assets/risk_map.css never lets the plot be smaller, so labels spaced for it never meet."""
-LABEL_FONT, LABEL_LINE, LABEL_MARGIN, LABEL_LENGTH = 11.5, 16, 140, 24
+ROOM = Room(height=400, margin=140, letters=24)
 LARGEST_ANCHOR, SMALLEST_ANCHOR = 22, 4
-CROWDED, SPARSE = 3_000, 400
-SHADES = 12
-"""A trace for each shade. A colour for each point is slower, and past a few thousand Plotly mixes them up."""
+CROWDED, SPARSE = 1_900, 400
+HOVER_LETTERS = 32
+"""Which bounds the size of a response."""
+LETTER_WIDTH = 6.2
+PARTING = "\x1f"
 
 
-def map_drawing(view: RiskMap, outcome: Column, region: Region | None) -> dict[str, Any]:
-    """The figure, with its `unflagged` and `flagged` traces empty, and the people to fill them with."""
-    people = view.people
-    colours = sample_colorscale(RISK_SCALE, SHADES)
-    outcomes = [as_text(f"{outcome.label}: {level}") for level in (*outcome.levels, "not known")]
+def map_drawing(
+    view: RiskMap, people: Table, colours: Palette, stops: Floats, region: Region | None
+) -> dict[str, Any]:
+    """The figure, with the traces of its people empty, and the people to fill them with."""
+    drawn, outcome, column = view.people, people.schema.outcome_column, view.colouring.column
+    rows, (x, y) = drawn.rows, _coordinates(drawn.points, view.frame)
+    values: Iterable[str] = ()
+    if column:
+        cells = people.frame[column.name].iloc[rows]
+        values = (
+            "missing" if blank else column.show(cell) for cell, blank in zip(cells, cells.isna(), strict=True)
+        )
     return {
-        "figure": _figure(view, region),
-        "radius": view.radius,
-        "x": people.x,
-        "y": people.y,
-        "shades": [
-            {"colour": colour, "end": bisect_left(people.risk, view.top_risk * (shade + 1) / SHADES)}
-            for shade, colour in enumerate(colours[:-1])
-        ]
-        + [{"colour": colours[-1], "end": len(people.risk)}],
-        "risks": [as_text(percent(risk)) for risk in people.risk],
-        "positions": people.positions,
-        "ids": [as_text(text) for text in people.ids],
-        "classes": people.classes,
-        "outcomes": outcomes,
-        "unflagged": people.unflagged,
+        "figure": _figure(view, colours, region),
+        "radius": view.frame.rim.radius,
+        "lens": view.frame.lens.model_dump(),
+        "x": x,
+        "y": y,
+        "shades": view.colouring.shade[rows],
+        "positions": people.positions[rows],
+        "classes": people.classes[rows],
+        "risks": _joined(map(percent, drawn.risk.tolist())),
+        "ids": _joined(people.ids.array[rows].tolist()),
+        "values": _joined(values),
+        "column": column and as_text(column.label),
+        "outcomes": [as_text(f"{outcome.label}: {level}") for level in (*outcome.levels, "not known")],
+        "unflagged": np.searchsorted(drawn.risk, stops),
     }
 
 
-def _figure(view: RiskMap, region: Region | None) -> Figure:
-    radius = view.radius
-    labels = place_labels(view.anchors, LABEL_LINE * 2 * REACH / LEAST_HEIGHT)
-    size = 3.5 if len(view.people.x) > CROWDED else 5 if len(view.people.x) > SPARSE else 7
-    leaders = (
-        "M{},{}L{},{}".format(*label.anchor.on_circle(radius), radius * label.x, radius * label.y)
-        for label in labels
-    )
-    shapes: list[dict[str, Any]] = [
-        {
-            "name": "rim",
-            "type": "circle",
-            "x0": -radius,
-            "y0": -radius,
-            "x1": radius,
-            "y1": radius,
-            "line": {"color": LINE, "width": 1},
-            "fillcolor": "#fafbfd",
-            "layer": "below",
-        },
-        {"type": "path", "path": "".join(leaders), "line": {"color": LINE, "width": 1}, "layer": "below"},
-    ]
-    if line := view.separator or view.average_line:
-        (x0, y0), (x1, y1) = line
-        style = {"color": INK, "width": 1.5, "dash": "6px,4px" if view.separator else "2px,3px"}
-        shapes.append(
-            {"name": "separator", "type": "line", "x0": x0, "y0": y0, "x1": x1, "y1": y1, "line": style}
-        )
-    if region is not None and region.projection == view.projection:
+def _joined(texts: Iterable[str]) -> str:
+    """One long text is several times quicker to send than a list."""
+    every = list(texts)
+    if max(map(len, every), default=0) > HOVER_LETTERS or PARTING in "".join(every):
+        every = [shortened(text.replace(PARTING, " "), HOVER_LETTERS) for text in every]
+    return as_text(PARTING.join(every))
+
+
+def _coordinates(points: Floats, frame: Frame) -> Floats:
+    return np.ascontiguousarray(points.T).round(3 + math.ceil(math.log10(frame.lens.zoom)))
+
+
+def _figure(view: RiskMap, colours: Palette, region: Region | None) -> Figure:
+    frame = view.frame
+    layout = frame_layout(frame, ROOM, frame.anchors)
+    for label in layout["annotations"]:
+        label["captureevents"] = True
+    layout["annotations"] += _district_labels(frame)
+    if region is not None and region.design == frame.design:
         outline = "M" + "L".join(f"{x},{y}" for x, y in region.corners) + "Z"
-        shapes.append(
+        layout["shapes"].append(
             {"name": "lasso", "type": "path", "path": outline, "line": {"color": BRAND, "width": 1.5}}
         )
-
-    axis = {
-        "visible": False,
-        "fixedrange": True,
-        "range": [-REACH * radius, REACH * radius],
-        "constrain": "domain",
-    }
+    if view.density is not None and view.density.any():
+        layers = colours.unflagged + colours.flagged * (view.colouring.meaning in BY_THRESHOLD)
+        layout["images"] = [density_image(view.density, layers, frame.rim)]
+    ring = {"size": 16, "color": "rgba(255,255,255,0.25)", "line": {"color": INK, "width": 2.5}}
     return {
         "data": [
-            _backdrop("outside", view.outside, "#e6eaef"),
-            _backdrop("unlit", view.unlit, "#d0d7df"),
-            _people("unflagged", "Not flagged", {"size": size, "opacity": 0.7}),
-            _people(
-                "flagged",
-                "Flagged",
-                {"size": size + 1.5, "symbol": "diamond", "line": {"color": "#fff", "width": 0.5}},
-            ),
-            _anchors(view),
-            {
-                "name": "picked",
-                "type": "scattergl",
-                "mode": "markers",
-                "x": [],
-                "y": [],
-                "marker": {
-                    "size": 16,
-                    "color": "rgba(255,255,255,0.25)",
-                    "line": {"color": INK, "width": 2.5},
-                },
-                "hoverinfo": "skip",
-            },
+            _dots("outside", _coordinates(view.outside, frame), {"color": "#e1e6ec", "size": 3.5}),
+            _dots("unlit", _coordinates(view.unlit, frame), {"color": "#cbd3dc", "size": 3.5}),
+            *_people(view, colours),
+            *([_anchors(frame)] if frame.anchors else []),
+            _dots("picked", np.empty((2, 0)), ring),
         ],
-        "layout": {
-            "template": TEMPLATE,
-            "margin": {"l": LABEL_MARGIN, "r": LABEL_MARGIN, "t": 0, "b": 0},
-            "xaxis": axis,
-            "yaxis": {**axis, "scaleanchor": "x"},
-            "dragmode": "lasso",
-            "newselection": {"line": {"color": BRAND, "width": 1.5}},
-            "shapes": shapes,
-            "annotations": [
-                {
-                    "text": as_text(_shortened(label.anchor.label)),
-                    "x": radius * label.x,
-                    "y": radius * label.y,
-                    "xanchor": "left" if label.x > 0 else "right",
-                    "yanchor": "middle",
-                    "showarrow": False,
-                    "borderpad": 0,
-                    "borderwidth": 0,
-                    "xshift": 3 if label.x > 0 else -3,
-                    "font": {"size": LABEL_FONT},
-                }
-                for label in labels
-            ],
-        },
+        "layout": layout | {"newselection": {"line": {"color": BRAND, "width": 1.5}}},
     }
 
 
-def _backdrop(name: str, dots: Dots, colour: str) -> dict[str, Any]:
-    marker = {"color": colour, "size": 3.5}
+def _dots(name: str, coordinates: Floats, marker: dict[str, Any]) -> dict[str, Any]:
+    x, y = coordinates
     return {
         "name": name,
         "type": "scattergl",
         "mode": "markers",
-        "x": dots.x,
-        "y": dots.y,
+        "x": x,
+        "y": y,
         "marker": marker,
         "hoverinfo": "skip",
     }
 
 
-def _people(name: str, status: str, marker: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "name": name,
-        "type": "scattergl",
-        "mode": "markers",
-        "marker": marker,
-        "hovertemplate": f"<b>Risk %{{hovertext}}</b> · {status}<br>%{{text}}<extra></extra>",
-    }
+def _people(view: RiskMap, colours: Palette) -> Iterator[dict[str, Any]]:
+    """A trace for each shade. A colour for each point is slower, and Plotly mixes thousands up."""
+    count = len(view.people.rows)
+    size = 3.5 if count > CROWDED else 5 if count > SPARSE else 7
+    last = view.colouring.shades
+    shades = list(range(last))
+    if not colours.scale:  # the rarest on top
+        drawn = np.bincount(view.colouring.shade[view.people.rows], minlength=last)
+        shades.sort(key=lambda shade: -drawn[shade])
+    layers = [(flagged, shade) for shade in (last, *shades) for flagged in (False, True)]
+    for flagged, shade in sorted(layers, key=lambda layer: layer == (False, colours.crossed)):
+        marker: dict[str, Any] = {"size": size, "opacity": 0.75, "color": colours.unflagged[shade]}
+        if flagged:
+            edge = {"color": "#fff", "width": 0.5}
+            marker = {"size": size + 1.5, "symbol": "diamond", "line": edge, "color": colours.flagged[shade]}
+        elif shade == colours.crossed:
+            marker |= {"size": size + 3, "symbol": "x", "opacity": 1}
+        status = "Flagged" if flagged else "Not flagged"
+        yield {
+            "name": "flagged" if flagged else "unflagged",
+            "type": "scattergl",
+            "mode": "markers",
+            "meta": {"shade": shade},
+            "marker": marker,
+            "hovertemplate": f"<b>Risk %{{hovertext}}</b> · {status}<br>%{{text}}<extra></extra>",
+        }
 
 
-def _anchors(view: RiskMap) -> dict[str, Any]:
-    anchors = sorted(view.anchors, key=lambda anchor: -anchor.strength)
-    x, y = zip(*(anchor.on_circle(view.radius) for anchor in anchors), strict=True)
+def _anchors(frame: Frame) -> dict[str, Any]:
+    anchors = sorted(frame.anchors, key=lambda anchor: -anchor.strength)
+    x, y = zip(*(anchor.on(frame.rim) for anchor in anchors), strict=True)
     sizes = [
         max(SMALLEST_ANCHOR, LARGEST_ANCHOR * anchor.strength / anchors[0].strength) for anchor in anchors
     ]
@@ -174,16 +147,34 @@ def _anchors(view: RiskMap) -> dict[str, Any]:
         "mode": "markers",
         "x": x,
         "y": y,
+        "customdata": [anchor.column for anchor in anchors],
         "marker": {"size": sizes, "color": BRAND, "opacity": 0.9, "line": {"color": "#fff", "width": 1}},
         "text": [
             f"<b>{as_text(anchor.label)}</b><br>Pulls people this way, with weight {anchor.strength:.2f}"
+            "<br>Click to colour by it"
             for anchor in anchors
         ],
         "hovertemplate": "%{text}<extra></extra>",
     }
 
 
-def _shortened(text: str) -> str:
-    """Cut in the middle, since a level's name at the end tells two anchors of one column apart."""
-    half = LABEL_LENGTH // 2
-    return text if len(text) <= LABEL_LENGTH else f"{text[:half]}…{text[1 - half :]}"
+def _district_labels(frame: Frame) -> Iterator[dict[str, Any]]:
+    """Where two would overlap, the smaller district goes without until a zoom parts them."""
+    pixels = ROOM.height / (2 * REACH * frame.rim.radius)
+    taken: list[tuple[float, float, float, float]] = []
+    for district in frame.districts:
+        lines = [shortened(mark, ROOM.letters) for mark in district.marks]
+        x, y = pixels * district.x, pixels * district.y
+        width, height = LETTER_WIDTH * max(map(len, lines)) + 6, LABEL_LINE * len(lines) + 4
+        clear = all(2 * abs(x - a) > width + w or 2 * abs(y - b) > height + h for a, b, w, h in taken)
+        if clear and frame.rim.holds(np.array([[district.x, district.y]], dtype=np.float32))[0]:
+            taken.append((x, y, width, height))
+            yield {
+                "text": "<br>".join(map(as_text, lines)),
+                "x": district.x,
+                "y": district.y,
+                "showarrow": False,
+                "bgcolor": "rgba(255,255,255,0.85)",
+                "bordercolor": LINE,
+                "font": {"size": LABEL_FONT - 0.5},
+            }

@@ -18,8 +18,6 @@ FONT = "Inter, system-ui, sans-serif"
 RISK_COLOURS = ("#f2c96b", "#ee9447", "#d95542", "#a22460", "#4d1568")
 """From low to high. It darkens all the way, so it reads the same without colour vision."""
 CASE = RISK_COLOURS[3]
-RISK_SCALE = [[step / (len(RISK_COLOURS) - 1), colour] for step, colour in enumerate(RISK_COLOURS)]
-RISK_GRADIENT = f"linear-gradient(to right, {', '.join(RISK_COLOURS)})"
 
 TEMPLATE = {
     "layout": {

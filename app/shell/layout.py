@@ -5,7 +5,8 @@ from dash.development.base_component import Component
 
 from app.components import aria, state
 from app.context import COHORT, EXACT, SHOWN
-from app.shell import address, cohort_bar, notices, router
+from app.map_choice import ADJUSTED
+from app.shell import address, cohort_bar, notices, patient, router
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -34,7 +35,9 @@ def shell() -> Component:
             dcc.Store(id=SHOWN),
             dcc.Store(id=COHORT),
             dcc.Store(id=EXACT, storage_type="session"),
+            dcc.Store(id=ADJUSTED, storage_type="session"),
             dcc.Store(id=address.REOPEN),
+            *patient.layout(),
             sidebar,
             html.Div([top, notices.layout(), page], className="stage"),
             cohort_bar.FILTER.layout(),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.analysis.patient.subject import Subject
 from core.analysis.patterns import Patterns, Vote
 from core.analysis.selection import members
 from core.base import Frozen, Ints
@@ -41,11 +42,7 @@ def evidence(study: Study, cohort: Cohort, found: Patterns, person_id: str | Non
     people, inside = study.people, members(study, cohort)
     if person_id is None:
         rows = _example(people, np.flatnonzero(inside)[:LOOKED_AT], found)
-    elif not len(rows := np.flatnonzero(people.listed([person_id]))):
-        raise UserError(
-            f"Nobody in this study has the id '{person_id}'. Check leading zeros and letter case."
-        )
-    elif not inside[rows[0]]:
+    elif not inside[rows := np.array([Subject.named(study, person_id).index])][0]:
         raise UserError("That person is not in this cohort, which the patterns describe. Remove its filters.")
     one = people.take(rows[:1])
     covers = Coverer(one.frame, np.ones(1, dtype=bool))

@@ -12,6 +12,7 @@ from core.analysis.trials import predictions
 from core.base import Floats, Frozen, Ints
 from core.data.cohort import Cohort
 from core.data.columns import Role
+from core.data.conditions import Condition
 from core.workspace.study import Study
 
 PAGE = 50
@@ -28,6 +29,7 @@ class Flagging(Frozen):
 
 class Pick(Frozen):
     among: Among
+    rule: tuple[Condition, ...] = ()
     flagged_by: Flagging | None = None
     not_flagged_by: Flagging | None = None
 
@@ -53,10 +55,14 @@ def order_under(study: Study, cohort: Cohort, model: str) -> Floats:
 
 def listing(study: Study, cohort: Cohort, pick: Pick, page: int) -> Listing:
     picked = _picked(study, cohort, pick)
-    shown = picked[page * PAGE :][:PAGE]
-    table = _table(study, shown).reset_index(names="position")
-    entries = map(Entry.model_validate, table.astype(object).where(table.notna(), None).to_dict("records"))
-    return Listing(total=len(picked), entries=tuple(entries))
+    return Listing(total=len(picked), entries=entries(study, picked[page * PAGE :][:PAGE]))
+
+
+def entries(study: Study, rows: Ints) -> tuple[Entry, ...]:
+    table = _table(study, rows).reset_index(names="position")
+    return tuple(
+        map(Entry.model_validate, table.astype(object).where(table.notna(), None).to_dict("records"))
+    )
 
 
 def listed_table(study: Study, cohort: Cohort, pick: Pick) -> pd.DataFrame:
@@ -74,7 +80,7 @@ def _table(study: Study, rows: Ints) -> pd.DataFrame:
 
 def _picked(study: Study, cohort: Cohort, pick: Pick) -> Ints:
     """Highest risk first. The risk is the study's, whichever model picked them."""
-    people, chosen = study.people, members(study, cohort)
+    people, chosen = study.people, members(study, cohort) & members(study, Cohort(conditions=pick.rule))
     groups = {"cases": people.case, "others": people.labelled & ~people.case, "callable": people.callable}
     chosen = chosen & groups.get(pick.among, chosen)
     for flagging, wanted in ((pick.flagged_by, True), (pick.not_flagged_by, False)):

@@ -1,24 +1,27 @@
-"""Where everyone in a study lies on a map. It is fitted once, so that filtering moves nobody."""
+"""Where everyone in a study lies on a map. That rests on its design alone, so filtering moves nobody."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from core.analysis import embedding
+from core.analysis.designs import fitting_people, weighted_columns
 from core.base import Floats, Mask
-from core.data.cohort import Projection
-from core.data.table import Table
-from core.evaluation.splits import at_most, require_enough
-from core.projections.geometry import drawn_within, enclosing_radius, spread_out
+from core.data.cohort import WHOLE, Design, Lens, Region
+from core.data.columns import Role
+from core.errors import UserError
+from core.projections.districts import District
+from core.projections.geometry import EDGE, Circle, drawn_within, enclosing_radius, inside, spread_out
 from core.projections.linear import LinearMap
 from core.workspace.study import Study
-
-MAX_FITTED = 50_000
 
 
 @dataclass(frozen=True)
 class Plane:
-    fitted: LinearMap
+    fitted: LinearMap | None
+    """None for UMAP, which has districts in place of anchors."""
+    districts: tuple[District, ...]
     radius: float
     points: Floats
     """For each of the study's people."""
@@ -27,33 +30,58 @@ class Plane:
     at_edge: Mask
     spread: bool
 
+    def rim(self, lens: Lens = WHOLE) -> Circle:
+        return Circle(lens.x * self.radius, lens.y * self.radius, self.radius / lens.zoom)
 
-def plane(study: Study, projection: Projection) -> Plane:
-    return study.remember(("plane", projection), lambda: _plane(study, projection))
+    def in_view(self, lens: Lens) -> Mask:
+        if lens == WHOLE:
+            return np.ones(len(self.drawn), dtype=bool)
+        x, y, radius = self.rim(lens)
+        return Circle(x, y, EDGE * radius).holds(self.drawn)
 
 
-def places(study: Study, projection: Projection) -> pd.DataFrame:
+def plane(study: Study, design: Design) -> Plane:
+    return study.remember(("plane", design), lambda: _plane(study, design))
+
+
+def places(study: Study, design: Design) -> pd.DataFrame:
     """`id`, `x` and `y` for each of the study's people."""
-    x, y = plane(study, projection).points.T
+    x, y = plane(study, design).points.T.astype(float)
     return pd.DataFrame({"id": study.people.ids, "x": x, "y": y})
 
 
-def fitting_people(study: Study) -> Table:
-    """The labelled people, or a sample of MAX_FITTED of them."""
-    people = study.whole.people
-    require_enough(people.case[people.labelled], "A map")
-    return people.take(at_most(MAX_FITTED, np.flatnonzero(people.labelled), people.case))
+def in_region(study: Study, region: Region) -> Mask:
+    """A lasso on the UMAP of another version keeps the people that it took there."""
+    if region.version not in (None, study.version.number):
+        earlier = study.at_version(region.version or 0)
+        if not (study.schema.having(Role.ID) and earlier.schema.having(Role.ID)):
+            raise UserError(
+                f"This lasso was drawn on the UMAP of version {region.version}, and with no ids "
+                "its people cannot be found in this one. Remove it."
+            )
+        return study.people.listed(earlier.people.ids[in_region(earlier, region)].tolist())
+    flat = plane(study, region.design)
+    return inside(flat.drawn, np.array(region.corners)) & flat.in_view(region.lens)
 
 
-def _plane(study: Study, projection: Projection) -> Plane:
+def _plane(study: Study, design: Design) -> Plane:
     if study.whole is not study:
-        whole = plane(study.whole, projection)
+        whole = plane(study.whole, design)
+        if len(study.people) == len(whole.points):
+            return whole
         seen = np.searchsorted(study.whole.people.positions, study.people.positions)
         return replace(whole, points=whole.points[seen], drawn=whole.drawn[seen], at_edge=whole.at_edge[seen])
-    sample = fitting_people(study)
-    fitted = LinearMap(study.schema.predictors, projection).fit(sample.matrix(), sample.case)
-    points = fitted.transform(study.people.matrix())
+    fitted: LinearMap | None = None
+    districts: tuple[District, ...] = ()
+    if design.projection == "umap":
+        points, districts = embedding.read(study, design)
+    else:
+        sample, (columns, emphasis) = fitting_people(study, design), weighted_columns(study.schema, design)
+        fitted = LinearMap(columns, design.projection, emphasis)
+        fitted.fit(sample.matrix(columns), sample.case, sample.classes)
+        points = fitted.transform(study.people.matrix(columns))
+    points = np.ascontiguousarray(points, dtype=np.float32)
     shown, spread = spread_out(points, enclosing_radius(points))
-    radius = enclosing_radius(shown)
-    drawn = np.ascontiguousarray(drawn_within(shown, radius))
-    return Plane(fitted, radius, points, drawn, (drawn != shown).any(axis=1), spread)
+    radius = enclosing_radius(shown) if fitted else enclosing_radius(shown, 1)
+    drawn, at_edge = drawn_within(shown, radius)
+    return Plane(fitted, districts, radius, points, drawn, at_edge, spread)

@@ -1,119 +1,149 @@
-"""What the risk map shows of a cohort."""
+"""What the risk map shows of a cohort. It is quicker to work out than to read from a cache."""
+
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from core.analysis.colouring import BY_THRESHOLD, Colouring, colouring
 from core.analysis.plane import Plane, plane
 from core.analysis.risks import risks
 from core.analysis.selection import members
-from core.analysis.thresholds import stops_with
-from core.base import Frozen, Ints, Mask
-from core.data.cohort import Cohort, Projection
+from core.base import Floats, Ints, Mask
+from core.data.cohort import WHOLE, Cohort, Design, Lens
 from core.data.conditions import Condition
 from core.projections.anchors import Anchor, anchors_of
-from core.projections.geometry import Point, chord
+from core.projections.density import cells_of, tally
+from core.projections.districts import District
+from core.projections.geometry import Circle, Point, chord
 from core.workspace.study import Study
 
-MAX_DRAWN = 10_000
-MAX_BACKDROP = 5_000
+MAX_DRAWN = 15_000
+SAMPLED = 2_000
+"""Past MAX_DRAWN people in view, this many are dots, on a density of them all."""
+GRID_SIDES = (48, 128)
 SEED = 0
-SCALE_TOP_QUANTILE = 0.99
-DECIMALS = 3
 
 
-class Dots(Frozen):
-    x: list[float]
-    y: list[float]
+@dataclass(frozen=True)
+class Frame:
+    """What stands round the people."""
 
-
-class DrawnPeople(Dots):
-    """In rising order of risk, so that those flagged at any threshold are the tail of each list."""
-
-    risk: list[float]
-    ids: list[str]
-    positions: list[int]
-    classes: list[int]
-    unflagged: list[int]
-    """At each stop of the slider, how many come before that tail."""
-
-
-class RiskMap(Frozen):
-    projection: Projection
-    radius: float
+    design: Design
+    lens: Lens
+    rim: Circle
     anchors: tuple[Anchor, ...]
+    districts: tuple[District, ...]
     separator: tuple[Point, Point] | None
     """Where the map's own classifier gives even odds; None if that is outside the circle."""
     average_line: tuple[Point, Point] | None
-    """Parallel to the separator, where that classifier gives the study's prevalence."""
-    top_risk: float
-    """The top of the colour scale, the same for every cohort."""
+    """Parallel to the separator, where that classifier gives the prevalence."""
+
+    @classmethod
+    def of(cls, flat: Plane, design: Design, lens: Lens = WHOLE) -> "Frame":
+        rim, fitted = flat.rim(lens), flat.fitted
+        even, average = (
+            fitted and chord(fitted.normal_, fitted.intercept_ - side * fitted.prior_log_odds_, rim)
+            for side in (0, 1)
+        )
+        return cls(design, lens, rim, anchors_of(fitted), flat.districts, even, average)
+
+
+@dataclass(frozen=True)
+class DrawnPeople:
+    rows: Ints
+    """Among `study.people`, in rising order of risk."""
+    points: Floats
+    risk: Floats
+
+
+@dataclass(frozen=True)
+class RiskMap:
+    frame: Frame
+    colouring: Colouring
     people: DrawnPeople
     lit: int
-    """How many people `people` stands for: more than it holds where it is a sample."""
+    """How many people are in colour, in view or not."""
+    in_view: int
+    """How many of them `people` stands for: more than it holds where it is a sample."""
     at_edge: int
     spread: bool
-    unlit: Dots
-    """In the cohort, but not covered by the rule."""
-    outside: Dots
+    unlit: Floats
+    """The places of those in the cohort whom the rule does not cover, unless there is a density."""
+    outside: Floats
+    density: Floats | None
+    """For each layer, the people in each cell of a grid round the rim.
+
+    The layers are the shades; the same again for the flagged, if the colouring tells them apart; and last
+    everyone who is not in colour, or who has a dot of their own.
+    """
 
 
 def risk_map(
     study: Study,
     cohort: Cohort,
-    projection: Projection,
-    rule: tuple[Condition, ...],
-    exact: float | None = None,
+    design: Design,
+    rule: tuple[Condition, ...] = (),
+    *,
+    lens: Lens = WHOLE,
+    colour_by: str = "risk",
+    threshold: float | None = None,
 ) -> RiskMap:
     """The cohort's people in colour or, given a rule, those of them that it covers."""
-    flat, risk = plane(study, projection), risks(study)
-    in_cohort = members(study, cohort)
-    lit = in_cohort & members(study, Cohort(conditions=rule))
-    drawn = _sample(study, lit, MAX_DRAWN)
+    flat, risk, colours = plane(study, design), risks(study), colouring(study, colour_by)
+    frame, seen, in_cohort = Frame.of(flat, design, lens), flat.in_view(lens), members(study, cohort)
+    lit = in_cohort & members(study, Cohort(conditions=rule)) if rule else in_cohort
+    shown = lit & seen
+    count, everyone = int(np.count_nonzero(shown)), int(np.count_nonzero(seen))
+    drawn = _sample(study, shown, count) if count > MAX_DRAWN else np.flatnonzero(shown)
     drawn = drawn[np.argsort(risk[drawn], kind="stable")]
-    fitted = flat.fitted
+    density, unlit, outside = None, flat.drawn[:0], flat.drawn[:0]
+    if everyone > MAX_DRAWN:
+        shade, shades = colours.shade, colours.shades + 1
+        if colours.meaning in BY_THRESHOLD:
+            shade, shades = shade + (risk >= (threshold or 0)) * np.uint8(shades), 2 * shades
+        # By arithmetic, since choosing between arrays is ten times slower.
+        grey = ~shown if count > MAX_DRAWN else np.ones_like(shown)
+        density = _density(study, frame, np.maximum(shade, np.uint8(shades) * grey), shades + 1, seen)
+    else:
+        unlit, outside = flat.drawn[seen & in_cohort & ~lit], flat.drawn[seen & ~in_cohort]
     return RiskMap(
-        projection=projection,
-        radius=flat.radius,
-        anchors=anchors_of(fitted),
-        separator=chord(fitted.normal_, fitted.intercept_, flat.radius),
-        average_line=chord(fitted.normal_, fitted.intercept_ - fitted.prior_log_odds_, flat.radius),
-        top_risk=top_risk(study),
-        people=DrawnPeople(
-            **_dots(flat, drawn).model_dump(),
-            risk=risk[drawn].tolist(),
-            ids=study.people.ids.iloc[drawn].tolist(),
-            positions=study.people.positions[drawn].tolist(),
-            classes=study.people.classes[drawn].tolist(),
-            unflagged=np.searchsorted(risk[drawn], stops_with(study, exact)).tolist(),
-        ),
+        frame=frame,
+        colouring=colours,
+        people=DrawnPeople(drawn, flat.drawn[drawn], risk[drawn]),
         lit=int(np.count_nonzero(lit)),
+        in_view=count,
         at_edge=int(np.count_nonzero(flat.at_edge[drawn])),
         spread=flat.spread,
-        unlit=_dots(flat, _sample(study, in_cohort & ~lit, MAX_BACKDROP)),
-        outside=_dots(flat, _sample(study, ~in_cohort, MAX_BACKDROP)),
+        unlit=unlit,
+        outside=outside,
+        density=density,
     )
 
 
-def top_risk(study: Study) -> float:
-    """A high risk, rounded up to one digit."""
+def crowd(study: Study, design: Design) -> Floats:
+    """Everyone's density, as one layer."""
 
-    def compute() -> float:
-        high = np.quantile(risks(study.whole), SCALE_TOP_QUANTILE)
-        step = 10 ** np.floor(np.log10(high))
-        return float(np.ceil(high / step) * step)
+    def compute() -> Floats:
+        flat = plane(study, design)
+        everyone = flat.in_view(WHOLE)
+        return _density(study, Frame.of(flat, design), np.zeros(len(everyone), np.uint8), 1, everyone)
 
-    return study.whole.remember(("top risk", study.model_key), compute)
-
-
-def _sample(study: Study, among: Mask, limit: int) -> Ints:
-    """The first in one fixed random order, so that narrowing a cohort keeps the points already drawn."""
-    total = int(np.count_nonzero(among))
-    if total <= limit:
-        return np.flatnonzero(among)
-    order = study.remember("drawing order", lambda: np.random.default_rng(SEED).permutation(len(among)))
-    likely = order[: int(1.2 * limit * len(among) / total)]
-    return likely[among[likely]][:limit]
+    return study.remember(("crowd", design), compute)
 
 
-def _dots(flat: Plane, rows: Ints) -> Dots:
-    x, y = flat.drawn[rows].round(DECIMALS).T.tolist()
-    return Dots(x=x, y=y)
+def _density(study: Study, frame: Frame, layer: Ints, layers: int, seen: Mask) -> Floats:
+    side = int(np.clip(np.sqrt(np.count_nonzero(seen)) / 4, *GRID_SIDES))
+    locate = partial(cells_of, plane(study, frame.design).drawn, side, *frame.rim)
+    if frame.lens == WHOLE:
+        return tally(study.remember(("cells", frame.design), locate), layer, layers, side)
+    return tally(locate(), np.maximum(layer, np.uint8(layers) * ~seen), layers + 1, side)[:-1]
+
+
+def _sample(study: Study, among: Mask, count: int) -> Ints:
+    """The first in one fixed random order, so that narrowing or zooming keeps the dots already drawn."""
+    turn = study.remember(
+        "drawing order", lambda: np.random.default_rng(SEED).permutation(len(among)).astype(np.int32)
+    )
+    likely = np.flatnonzero((turn < int(1.2 * SAMPLED * len(among) / count)) & among)
+    return likely[np.argsort(turn[likely])[:SAMPLED]]

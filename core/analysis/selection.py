@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.base import Frozen, Mask
-from core.data.cohort import EVERYONE, MAP_NAMES, Cohort, IdUse, Part, Region
+from core.data.cohort import EVERYONE, MAP_NAMES, Cohort, IdUse, Part, Region, Widening
 from core.data.conditions import Criterion, all_of
 from core.data.table import Table
 from core.errors import UserError
@@ -56,9 +56,14 @@ class Flow(Frozen):
 
 def steps(study: Study, cohort: Cohort) -> list[Step]:
     """In the order in which they apply."""
-    found = [Step(condition.describe(study.schema.columns), condition) for condition in cohort.conditions]
-    if cohort.region:
-        found.append(Step(f"Lasso on {MAP_NAMES[cohort.region.projection]}", "region"))
+    found = []
+    if widened := cohort.widened:
+        start = describe(study, widened.cohort.without("excluded"))
+        found.append(Step(f"{start}, plus {widened.by:,} similar", "widened"))
+    found += [Step(condition.describe(study.schema.columns), condition) for condition in cohort.conditions]
+    if region := cohort.region:
+        own = ", adjusted" if region.factors or region.fitted_on else ""
+        found.append(Step(f"Lasso on {MAP_NAMES[region.projection]}{own}", "region"))
     lists = ((use, getattr(cohort, use)) for use in ID_WORDS)
     return found + [
         Step(f"{ID_WORDS[use]} {counted(len(ids), 'listed id')}", use) for use, ids in lists if ids
@@ -67,6 +72,14 @@ def steps(study: Study, cohort: Cohort) -> list[Step]:
 
 def describe(study: Study, cohort: Cohort) -> str:
     return "; ".join(step.text for step in steps(study, cohort)) or "Everyone"
+
+
+def widened(study: Study, cohort: Cohort, count: int) -> Cohort:
+    """With this many more people, who are like its own; or with everyone, if there are no more."""
+    inside = census(study, cohort).people
+    if not 0 < inside < len(study.people):
+        raise UserError(f"This cohort is {'everyone' if inside else 'empty'}. Change its filters first.")
+    return cohort.widened_by(min(count, len(study.people) - inside))
 
 
 def widen(cohort: Cohort) -> str:
@@ -125,8 +138,8 @@ def _walk(study: Study, cohort: Cohort, rows: Table) -> Iterator[tuple[Step, Mas
     for step in steps(study, cohort):
         if not isinstance(step.part, str):
             chosen = chosen & step.part.mask(rows.frame)
-        elif step.part == "region" and cohort.region:
-            chosen = chosen & _in_region(study, cohort.region, rows)
+        elif step.part == "region" or step.part == "widened":
+            chosen = chosen & _by_place(study, getattr(cohort, step.part), rows)
         else:
             listed = rows.listed(getattr(cohort, step.part))
             chosen = (
@@ -135,11 +148,13 @@ def _walk(study: Study, cohort: Cohort, rows: Table) -> Iterator[tuple[Step, Mas
         yield step, chosen
 
 
-def _in_region(study: Study, region: Region, rows: Table) -> Mask:
+def _by_place(study: Study, part: Region | Widening, rows: Table) -> Mask:
     if rows is not study.people:
-        raise UserError("A lasso selects among the study's own people, so it cannot be used on a new file.")
-    # Imported here so that a command with no lasso does not wait for scikit-learn and numba.
-    from core.analysis.plane import plane
-    from core.projections.geometry import inside
+        raise UserError(
+            "A lasso or a widening selects among the study's own people, so it cannot be used on a new file."
+        )
+    # Imported here so that a command with neither does not wait for scikit-learn and numba.
+    from core.analysis.plane import in_region
+    from core.analysis.similar import with_similar
 
-    return inside(plane(study, region.projection).drawn, np.array(region.corners))
+    return in_region(study, part) if isinstance(part, Region) else with_similar(study, part)

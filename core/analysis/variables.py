@@ -1,4 +1,4 @@
-"""The columns that a search for rules or patterns may use."""
+"""The columns that a map, or a search for rules or patterns, may use."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,6 @@ def chosen_variables(schema: Schema, names: Sequence[str]) -> tuple[Column, ...]
     chosen, offered = {schema.column(name) for name in names}, variables(schema)
     if barred := [column.name for column in chosen if column not in offered]:
         raise UserError(
-            f"'{min(barred)}' is no predictor, group, practice or score, so it cannot be searched."
+            f"'{min(barred)}' is no predictor, group, practice or score, so it cannot be used here."
         )
     return tuple(column for column in offered if column in chosen) or schema.predictors

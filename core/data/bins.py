@@ -47,11 +47,11 @@ def bins(
         return Bins((), np.full(len(values), MISSING))
     sample = known[:: 1 + len(known) // SAMPLE]
     low, high = fences(sample)
-    step = _resolution(sample)
+    step = resolution(sample)
     fitted = known if width_for is None else values[width_for & ~np.isnan(values)]
     fitted = fitted if len(fitted) > 1 else known
     scott = 3.49 * fitted[:: 1 + len(fitted) // SAMPLE].clip(low, high).std() * len(fitted) ** (-1 / 3)
-    width = max(step, _round_up(max(scott, (high - low) / MAX_BINS))) or 1.0
+    width = max(step, round_up(max(scott, (high - low) / MAX_BINS))) or 1.0
     if step:  # a bin that held two values beside one that held three would make a comb
         width = math.ceil(round(width / step, 6)) * step
     first, last = (math.floor(round(end / width, 6)) for end in (low, high))
@@ -79,12 +79,12 @@ def _levels(column: Column, codes: Ints, most: int) -> Bins:
     return Bins((*(column.levels[k] for k in common), f"{len(counts) - len(common):,} others"), slots[codes])
 
 
-def _resolution(sample: Floats) -> float:
+def resolution(sample: Floats) -> float:
     """The last decimal place that the values use, or 0 if they use many."""
     return next((10.0**-d for d in range(4) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-9)), 0.0)
 
 
-def _round_up(width: float) -> float:
+def round_up(width: float) -> float:
     if width <= 0:
         return 0.0
     decade = 10.0 ** math.floor(math.log10(width))

@@ -12,24 +12,72 @@ from core.errors import UserError
 MAX_CONDITIONS = 50
 MAX_CORNERS = 5_000
 MAX_IDS = 200_000
+MAX_WEIGHT = 4
+MAX_ZOOM = 256
+MAX_DEPTH = 6
+"""Of cohorts that are made from cohorts, by widening or by a lasso on a refitted map."""
 
-Projection = Literal["pca", "lda"]
-MAP_NAMES = {"pca": "PC1 × PC2", "lda": "PC1 × LD"}
+Projection = Literal["pca", "lda", "lda2", "umap"]
+MAP_NAMES: dict[Projection, str] = {
+    "pca": "PC1 × PC2",
+    "lda": "PC1 × LD",
+    "lda2": "LD1 × LD2",
+    "umap": "UMAP",
+}
 IdUse = Literal["only", "included", "excluded"]
-Part = Literal["region"] | IdUse
+Part = Literal["widened", "region"] | IdUse
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6), AfterValidator(lambda value: round(value, 6))]
 
 
-class Region(Frozen):
-    """A polygon drawn on a named projection."""
+class Design(Frozen):
+    """How a map is made."""
 
-    projection: Projection
+    projection: Projection = "pca"
+    factors: tuple[tuple[str, Annotated[float, Field(gt=0, le=MAX_WEIGHT)]], ...] = ()
+    """Each column with its weight. With none, the predictors at a weight of one."""
+    fitted_on: "Cohort | None" = None
+    """Who sets the axes, if not everyone. Everyone is placed on them."""
+
+
+class Lens(Frozen):
+    """The part of a map that fills its circle. The centre is in radii of the whole map."""
+
+    x: Annotated[float, Field(ge=-1, le=1)] = 0
+    y: Annotated[float, Field(ge=-1, le=1)] = 0
+    zoom: Annotated[float, Field(ge=1, le=MAX_ZOOM)] = 1
+
+
+class Region(Design):
+    """A polygon drawn on a map."""
+
     corners: Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3, max_length=MAX_CORNERS)]
+    lens: Lens = Lens()
+    """It takes nobody who was out of view."""
+    version: int | None = None
+    """For UMAP, whose picture of another version would be another picture altogether."""
+    outcomes_shown: bool = False
+
+    @property
+    def design(self) -> Design:
+        return Design(projection=self.projection, factors=self.factors, fitted_on=self.fitted_on)
+
+    @property
+    def saw_outcome(self) -> bool:
+        refitted = self.fitted_on is not None and self.fitted_on.saw_outcome
+        return self.outcomes_shown or self.projection in ("lda", "lda2") or refitted
+
+
+class Widening(Frozen):
+    """A cohort, and the `by` people outside it who are most like somebody in it."""
+
+    cohort: "Cohort"
+    by: Annotated[int, Field(ge=1)]
 
 
 class Cohort(Frozen):
-    """Those who meet the conditions, the region and `only`; plus `included`, less `excluded`."""
+    """Those in `widened` who meet the conditions, the region and `only`; plus `included`, less `excluded`."""
 
+    widened: Widening | None = None
     conditions: tuple[Criterion, ...] = ()
     region: Region | None = None
     only: tuple[str, ...] = ()
@@ -41,7 +89,20 @@ class Cohort(Frozen):
     @property
     def saw_outcome(self) -> bool:
         """Whether everyone's outcomes shaped the selection, so that none are left to confirm a rule."""
-        return bool(self.suggested) or (self.region is not None and self.region.projection == "lda")
+        parts = (self.region, self.widened and self.widened.cohort)
+        return bool(self.suggested) or any(part.saw_outcome for part in parts if part)
+
+    @property
+    def depth(self) -> int:
+        sources = (self.widened and self.widened.cohort, self.region and self.region.fitted_on)
+        return 1 + max((source.depth for source in sources if source), default=0)
+
+    def widened_by(self, count: int) -> "Cohort":
+        """Ids that were left out stay out."""
+        earlier = self.widened
+        if earlier and self == Cohort(widened=earlier, excluded=earlier.cohort.excluded):
+            return earlier.cohort.widened_by(earlier.by + count)
+        return Cohort(widened=Widening(cohort=self, by=count), excluded=self.excluded)
 
     def narrowed(self, conditions: Iterable[Criterion], *, suggested: bool = False) -> "Cohort":
         new = tuple(c for c in dict.fromkeys(conditions) if c not in self.conditions)
@@ -67,3 +128,4 @@ class Cohort(Frozen):
 
 
 EVERYONE = Cohort()
+WHOLE = Lens()

@@ -1,5 +1,6 @@
 """What is known about one column of a study."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from datetime import date
@@ -8,6 +9,7 @@ from typing import Literal
 
 from core import phrasing
 from core.base import Frozen
+from core.data.names import CHANGEABLE, PAST, says
 from core.errors import UserError, listing
 
 
@@ -69,6 +71,8 @@ class Column(Frozen):
     ordered: bool = False
     group: bool = False
     """Whether results are to be checked for fairness by this column. A predictor can be a group too."""
+    changeable: bool | None = None
+    """What the user said of `can_change`."""
     cleaning: Cleaning = Cleaning()
     formula: Formula | None = None
     note: str = ""
@@ -79,12 +83,26 @@ class Column(Frozen):
         """Whether it is a category whose values have no order."""
         return self.kind is Kind.CATEGORY and not self.ordered
 
-    def show(self, value: float | str) -> str:
+    @property
+    def can_change(self) -> bool:
+        """Whether a person could bring its value up or down. Unless that is clear, they cannot."""
+        if self.changeable is not None:
+            return self.changeable
+        texts = (self.name, self.label)
+        return any(says(t, CHANGEABLE) for t in texts) and not any(says(t, PAST) for t in texts)
+
+    def show(self, value: float | str | date) -> str:
         """A value as a reader sees it, with its unit."""
         if isinstance(value, str):
             return value
+        if isinstance(value, date):
+            return f"{value:%Y-%m-%d}"
         gap = "" if self.unit in ("", "%") else " "
         return f"{phrasing.number(value)}{gap}{self.unit}"
+
+    def show_coded(self, value: float) -> str | None:
+        """As `show`, of a cell of `Table.matrix`. None where it is missing."""
+        return None if math.isnan(value) else self.show(self.levels[int(value)] if self.levels else value)
 
     def level(self, text: str) -> str:
         """The level that `text` spells, whatever its case and spacing. `B` will do for `B (over 10)`."""

@@ -112,7 +112,8 @@ class Condition(Frozen):
                 _COMPARE[self.op](cells.dt.normalize(), pd.Timestamp(self.value)) & cells.notna()
             )
         numbers = cells.to_numpy()
-        return np.asarray(_COMPARE[self.op](numbers, self.value) & ~np.isnan(numbers))
+        passed = _COMPARE[self.op](numbers, self.value)
+        return np.asarray(passed & ~np.isnan(numbers) if self.op == "!=" else passed)
 
     def describe(self, columns: Sequence[Column]) -> str:
         """`Waist over 104 cm`."""

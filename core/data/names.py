@@ -32,6 +32,18 @@ AFTERWARDS = (
 )
 PRESSURE = r"(.* )?(bp|nibp|rr|blood pressure)( .*)?"
 AMOUNT = r"(.* )?(days|age|weight|cost|count|since|to date)( .*)?"
+CHANGEABLE = (
+    r"(.* )?(bmi|mass|weight|waist|hip|obes\w+|[sd]?bp|blood ?pressure|systolic|diastolic|ap (hi|lo)|[hl]dl"
+    r"|chol|cholesterol|triglycerides?|gluc|glucose|(hb ?)?a1c|smok\w+|cigarettes|cigs|tobacco|alco|alcohol"
+    r"|drinks?|activity|(in)?active|exercise|steps|diet|fruits?|veggies|vegetables|salt|sleep)( .*)?"
+)
+PAST = (
+    r"(.* )?(birth|born|age|ever|years|history|hx|family|mother|father|maternal|parent\w*|previous|prior"
+    r"|past|former|ex|baseline|diagnos\w+|check\w*|told|date|max\w*|peak|high (bp|chol))( .*)?"
+)
+"""Of a measure that could otherwise change."""
+NEVER = r"(.* )?never( .*)?"
+FORMER = r"(.* )?(former\w*|ex|past|previous\w*|quit|stopped)( .*)?"
 BIRTH = r".*(birth|born).*|dob|d o b"
 DATE = rf".*(date|datum).*|(last )?(seen|visit|admitted|discharged)|.* (on|at|dt)|{BIRTH}"
 

@@ -16,6 +16,7 @@ OUTCOME_FIELDS = ("outcome", "positive", "cuts", "cut_upward", "negatives_callab
 class ColumnChoices(Frozen):
     role: Role | None = None
     group: bool | None = None
+    changeable: bool | None = None
     kind: Kind | None = None
     label: str = ""
     unit: str | None = None

@@ -149,6 +149,8 @@ class Draft:
             typed = typed.described(label=said.label)
         if said.unit is not None:
             typed = typed.described(unit=said.unit)
+        if said.changeable is not None:
+            typed = typed.described(changeable=said.changeable)
         if said.order is not None:
             with self._noting():
                 typed = in_order(typed, said.order)

@@ -41,7 +41,9 @@ class Additive(Frozen):
     curves: tuple[Curve, ...]
 
     def contributions(self, X: Floats) -> Floats:
-        return np.column_stack([curve(X[:, j]) for j, curve in enumerate(self.curves)])
+        """The last column is the intercept."""
+        pushes = [curve(X[:, j]) for j, curve in enumerate(self.curves)]
+        return np.column_stack([*pushes, np.full(len(X), self.intercept)])
 
     def log_odds(self, X: Floats) -> Floats:
         total = np.full(len(X), self.intercept)

@@ -69,9 +69,11 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def contributions(self, X: Floats) -> Floats:
-        """Each predictor's push on the log-odds, from an average person's; shape (rows, predictors)."""
+        """Each predictor's push, and last the log-odds that they start from; shape (rows, predictors + 1)."""
         w = self.weights_
-        return w.additive * self.additive_.contributions(X) + w.trees * self.trees_.contributions(X)
+        parts = w.additive * self.additive_.contributions(X) + w.trees * self.trees_.contributions(X)
+        parts[:, -1] += w.intercept
+        return parts
 
     def save(self, stem: Path) -> None:
         """As data, never a pickle: coefficients in JSON, and the trees in XGBoost's own format."""

@@ -34,9 +34,9 @@ class Boosted:
         )
 
     def contributions(self, X: Floats) -> Floats:
-        """Exact Shapley values, shape (rows, predictors)."""
+        """Exact Shapley values, and last what they start from; shape (rows, predictors + 1)."""
         rows = xgb.DMatrix(_filled(X, self.fill), feature_types=self.booster.feature_types)
-        return np.asarray(self.booster.predict(rows, pred_contribs=True)[:, :-1], dtype=float)
+        return np.asarray(self.booster.predict(rows, pred_contribs=True), dtype=float)
 
 
 def fit_boosted(

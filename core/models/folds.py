@@ -62,13 +62,17 @@ class Folds(Generic[M]):
     ) -> Floats:
         X, fold = people.matrix(columns), self.fold_of(people.keys)
         answer = np.zeros((len(people), *shape))
-        for k, model in enumerate(self.folds):
-            for rows, share in ((fold == k, 1.0), (fold == STRANGER, 1 / len(self.folds))):
-                chosen = np.flatnonzero(rows)
-                for start in range(0, len(chosen), ROWS_AT_ONCE):
-                    batch = chosen[start : start + ROWS_AT_ONCE]
-                    answer[batch] += share * ask(model, X[batch])
+        for k in range(STRANGER, len(self.folds)):
+            chosen = np.flatnonzero(fold == k)
+            for start in range(0, len(chosen), ROWS_AT_ONCE):
+                batch = chosen[start : start + ROWS_AT_ONCE]
+                answer[batch] = self.as_fold(k, X[batch], ask)
         return answer
+
+    def as_fold(self, fold: int, X: Floats, ask: Callable[[M, Floats], Floats]) -> Floats:
+        """For rows that all belong to one fold, or all to STRANGER."""
+        models = self.folds if fold == STRANGER else self.folds[fold : fold + 1]
+        return np.asarray(sum(1 / len(models) * ask(model, X) for model in models))
 
 
 class FoldModels(Folds[Blend]):
@@ -93,8 +97,11 @@ class FoldModels(Folds[Blend]):
         risk[rows.eligible] = expit(self.route(rows.take(rows.eligible), Blend.decision_function))
         return risk
 
-    def contributions(self, people: Table) -> Floats:
-        return self.route(people, Blend.contributions, (len(people.schema.predictors),))
+    def risks(self, fold: int, X: Floats) -> Floats:
+        return np.asarray(expit(self.as_fold(fold, X, Blend.decision_function)))
+
+    def contributions(self, fold: int, X: Floats) -> Floats:
+        return self.as_fold(fold, X, Blend.contributions)
 
     def save(self, folder: Path) -> None:
         self.members.to_parquet(folder / "members.parquet", index=False)

@@ -3,6 +3,7 @@
 import math
 
 from core.base import Frozen
+from core.projections.geometry import Circle, Point
 from core.projections.linear import LinearMap
 
 
@@ -20,11 +21,14 @@ class Anchor(Frozen):
     def strength(self) -> float:
         return math.hypot(*self.weights)
 
-    def on_circle(self, radius: float) -> tuple[float, float]:
-        return radius * math.cos(self.angle), radius * math.sin(self.angle)
+    def on(self, circle: Circle) -> Point:
+        x, y, radius = circle
+        return x + radius * math.cos(self.angle), y + radius * math.sin(self.angle)
 
 
-def anchors_of(fitted: LinearMap) -> tuple[Anchor, ...]:
+def anchors_of(fitted: LinearMap | None) -> tuple[Anchor, ...]:
+    if fitted is None:
+        return ()
     return tuple(
         Anchor(column=factor.column.name, label=factor.label, weights=weights)
         for factor, weights in zip(fitted.factors_, fitted.weights_.tolist(), strict=True)

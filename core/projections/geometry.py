@@ -1,6 +1,7 @@
 """The circle round a map, lines across it and polygons on it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,15 +19,26 @@ DOT, WIDEST_PILE = 0.012, 0.12
 Point = tuple[float, float]
 
 
-def enclosing_radius(points: Floats) -> float:
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+    def holds(self, points: Floats) -> Mask:
+        return _near(points, float(self.x), float(self.y), float(self.radius))
+
+
+def enclosing_radius(points: Floats, share: float = INSIDE_SHARE) -> float:
     """Round all but the farthest few, who would otherwise shrink everyone else to a dot."""
-    return float(np.quantile(np.hypot(*points.T), INSIDE_SHARE, method="higher")) / EDGE or 1.0
+    return float(np.quantile(np.hypot(*points.T), share, method="higher")) / EDGE or 1.0
 
 
-def drawn_within(points: Floats, radius: float) -> Floats:
-    """Points beyond the edge move straight in to it."""
-    edge = EDGE * radius * (1 + 1e-9)
-    return np.asarray(points * (edge / np.maximum(np.hypot(*points.T), edge))[:, None])
+def drawn_within(points: Floats, radius: float) -> tuple[Floats, Mask]:
+    """Points beyond the edge move straight in to it. Also says which did."""
+    edge = EDGE * radius * (1 + 1e-6)
+    beyond, moved = ~Circle(0, 0, edge).holds(points), points.copy()
+    moved[beyond] *= (edge / np.hypot(*points[beyond].T))[:, None]
+    return moved, beyond
 
 
 def spread_out(points: Floats, radius: float) -> tuple[Floats, bool]:
@@ -34,7 +46,7 @@ def spread_out(points: Floats, radius: float) -> tuple[Floats, bool]:
 
     With only categories for predictors, a whole study would otherwise look like a handful of people.
     """
-    pile = pd.factorize(points[:, 0] + math.pi * points[:, 1])[0]
+    pile = pd.factorize(points[:, 0] + math.pi * points[:, 1].astype(float))[0]
     size = np.bincount(pile)[pile]
     piled = np.flatnonzero(size >= LEAST_PILE)
     area, turn = np.random.default_rng(0).random((2, len(piled)))
@@ -44,15 +56,24 @@ def spread_out(points: Floats, radius: float) -> tuple[Floats, bool]:
     return moved, bool(len(piled))
 
 
-def chord(normal: Floats, intercept: float, radius: float) -> tuple[Point, Point] | None:
+def chord(normal: Floats, intercept: float, circle: Circle) -> tuple[Point, Point] | None:
     """Where the line `normal @ point + intercept = 0` meets the circle, if it does."""
-    length = float(np.hypot(*normal))
+    length, centre, radius = float(np.hypot(*normal)), np.array(circle[:2]), circle.radius
+    intercept += float(normal @ centre)
     if abs(intercept) >= radius * length:
         return None
     unit, distance = normal / length, -intercept / length
     along = np.array([unit[1], -unit[0]]) * np.sqrt(radius**2 - distance**2)
-    (x0, y0), (x1, y1) = distance * unit - along, distance * unit + along
+    (x0, y0), (x1, y1) = (centre + distance * unit + [-along, along]).tolist()
     return (x0, y0), (x1, y1)
+
+
+@kernel
+def _near(points: Floats, x: float, y: float, radius: float) -> Mask:
+    result = np.empty(len(points), dtype=np.bool_)
+    for i in range(len(points)):
+        result[i] = (points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2 <= radius**2
+    return result
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Results of jobs, kept as files in a study's folder. They are a cache: the oldest go."""
+"""Results of jobs, kept as files in a study's folder. Most are a cache, of which the oldest go."""
 
 import os
 from collections.abc import Callable
@@ -14,7 +14,7 @@ MOST_KEPT = 500
 MOST_BYTES = 2**31
 
 
-def keep(study: Study, path: Path, write: Callable[[Path], object]) -> None:
+def keep(study: Study, path: Path, write: Callable[[Path], object], *, for_good: bool = False) -> None:
     """`write` is given a draft, which appears at `path` whole or not at all."""
     with study.workspace.draft() as folder:
         write(folder / path.name)
@@ -23,7 +23,8 @@ def keep(study: Study, path: Path, write: Callable[[Path], object]) -> None:
                 raise UserError(f"'{study.record.name}' was deleted while it was being worked on.")
             path.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
             study.workspace.publish(folder / path.name, path)
-            _forget_oldest(path.parent)
+            if not for_good:
+                _forget_oldest(path.parent)
 
 
 def _forget_oldest(folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +13,7 @@ import pyarrow.parquet
 from sqlalchemy import delete, select
 from sqlalchemy.dialects.sqlite import insert
 
-from core.data.cohort import EVERYONE, Cohort
+from core.data.cohort import EVERYONE, MAX_DEPTH, Cohort
 from core.data.columns import Kind, find_name
 from core.data.schema import Schema
 from core.data.table import Table
@@ -40,6 +40,8 @@ class Study:
     viewer: Viewer
     record: StudyRecord
     version: VersionRecord
+    _models: list[ModelRecord] = field(default_factory=list, init=False, compare=False)
+    """The active model once it has been read, so that one request has one model."""
 
     @cached_property
     def schema(self) -> Schema:
@@ -69,8 +71,12 @@ class Study:
     @property
     def model(self) -> ModelRecord | None:
         """The active model, once there is one."""
-        with self.workspace.read() as session:
-            return session.scalar(select(ModelRecord).filter_by(version_id=self.version.id))
+        if not self._models:
+            with self.workspace.read() as session:
+                self._models.extend(
+                    session.scalars(select(ModelRecord).filter_by(version_id=self.version.id))
+                )
+        return self._models[0] if self._models else None
 
     @property
     def model_key(self) -> str | None:
@@ -89,6 +95,9 @@ class Study:
                 select(VersionRecord).filter_by(study_id=self.record.id).order_by(VersionRecord.number.desc())
             )
             return list(session.scalars(query))
+
+    def at_version(self, number: int) -> "Study":
+        return Study(self.workspace, self.viewer, self.record, {v.number: v for v in self.versions()}[number])
 
     def path(self, name: str) -> Path:
         return self.workspace.path(self.record.id, name)
@@ -115,6 +124,11 @@ class Study:
         """Its opaque key, or None for everyone. Equal cohorts share a key, and so their cached results."""
         if cohort == EVERYONE:
             return None
+        if cohort.depth > MAX_DEPTH:
+            raise UserError(
+                f"A cohort can be widened, or lassoed on a refitted map, {MAX_DEPTH - 1} times. "
+                "To go further, model it on its own from the Cohorts page."
+            )
         cohort = self.checked(cohort)
         key = content_key(self.record.id, cohort)[:COHORT_KEY_LENGTH]
         values = {"key": key, "study_id": self.record.id, "cohort_json": cohort.model_dump_json()}
@@ -160,6 +174,8 @@ class Study:
     def checked(self, cohort: Cohort) -> Cohort:
         conditions = tuple(condition.checked(self.schema.columns) for condition in cohort.conditions)
         suggested = tuple(condition.checked(self.schema.columns) for condition in cohort.suggested)
+        if cohort.widened:
+            self.checked(cohort.widened.cohort)
         return cohort.model_copy(update={"conditions": conditions, "suggested": suggested})
 
     def _load(self) -> Table:

@@ -6,6 +6,7 @@ import dash_bootstrap_components as dbc
 from dash import ClientsideFunction, Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 
+from app import widen_dialog
 from app.cache import cached
 from app.components import (
     button,
@@ -48,6 +49,7 @@ USES: dict[IdUse, str] = {
 def layout(study: Study) -> Component:
     tools = [FILTER.opener("Add a filter", "page"), button("Add a list of ids", IDS_OPEN, sign="list-check")]
     actions = [
+        *widen_dialog.layout(),
         button("Copy the link", LINK, sign="link-45deg"),
         html.A([icon("download"), "Export"], id=EXPORT, className="btn btn-quiet"),
         button("Model it on its own", OWN_OPEN, sign="diagram-2", hidden=not services().scope.manages),

@@ -1,13 +1,13 @@
 """A card for each column: what it holds, what was done to it and what it is for."""
 
 from collections.abc import Sequence
-from urllib.parse import quote
 
 import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
 from app.components import Child, aria, button, field, icon_button
+from app.figures.sketches import svg
 from app.figures.theme import CLEAR_COLOURS
 from app.study_facts import BOTH, USES, use_of
 from core import phrasing
@@ -84,15 +84,13 @@ def _histogram(typed: Typed, shape: Shape) -> Component:
         f'<rect x="{k + 0.06}" y="{BARS_HEIGHT - h}" width=".88" height="{h}"/>'
         for k, h in enumerate(heights)
     )
-    picture = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" '
-        f'viewBox="{-pad} 0 {len(shape.counts) + 2 * pad} {BARS_HEIGHT}" '
-        f'preserveAspectRatio="none" fill="{CLEAR_COLOURS[0]}">{bars}</svg>'
+    picture = svg(
+        f'<g fill="{CLEAR_COLOURS[0]}">{bars}</g>', f"{-pad} 0 {len(shape.counts) + 2 * pad} {BARS_HEIGHT}"
     )
     low, middle, high = shape.marks
     return html.Div(
         [
-            html.Img(src=f"data:image/svg+xml,{quote(picture)}", alt=f"Distribution from {low} to {high}"),
+            html.Img(src=picture, alt=f"Distribution from {low} to {high}"),
             html.P([html.Span(low), html.Span(f"median {middle}"), html.Span(high)], className="ends-of"),
         ],
         className="card-shape",
@@ -170,6 +168,11 @@ def _controls(draft: Draft, slot: int, typed: Typed) -> list[Child]:
         controls.append(field("Unit", text_box("unit", slot, column.unit)))
     elif len(column.levels) > 2 and not is_outcome:
         controls.append(dbc.Checkbox(id=setter("ordered", slot), value=column.ordered, label="In order"))
+    if column.role is Role.PREDICTOR:
+        box = dbc.Checkbox(
+            id=setter("changeable", slot), value=column.can_change, label="A person can change it"
+        )
+        controls.append(html.Div(box, className="wide"))
     return controls
 
 

@@ -134,6 +134,7 @@ def _set(draft: Draft, what: str, slot: Any, value: Any) -> Change:
         "label": {"label": str(value).strip()[:MAX_LABEL]},
         "unit": {"unit": str(value).strip()[:MAX_LABEL]},
         "kind": {"kind": value, "order": None},
+        "changeable": {"changeable": value is True},
         "ordered": {"order": column.levels if value else ()},
         "role": {"role": Role.PREDICTOR if value == BOTH else value, "group": value in (BOTH, Role.GROUP)},
     }

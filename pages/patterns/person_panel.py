@@ -6,8 +6,9 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, html
 from dash.development.base_component import Component
 
-from app.components import Child, card, field
+from app.components import Child, button, card, field
 from app.person import name_of, push_bar
+from app.shell import patient
 from core import phrasing
 from core.analysis.evidence import Evidence, Match, evidence
 from core.analysis.risks import risks
@@ -53,6 +54,7 @@ def register(dash: Dash) -> None:
             rows.append(_sum(phrasing.counted(len(rest), "other value"), sum(m.weight or 0 for m in rest)))
         if view.found.votes:
             rows.append(_sum("Score", found.score))
+        position = int(view.study.people.positions[found.place])
         told = (
             "The longest patterns count first, and no variable counts twice; one that is struck out was "
             "passed over. The sum is a score, not a risk."
@@ -65,6 +67,7 @@ def register(dash: Dash) -> None:
             ),
             html.Table(html.Tbody(rows), className="votes"),
             html.P(told, className="hint", hidden=not view.found.votes),
+            html.P(button("Open their page", patient.opener(position, "patterns"), sign="person-vcard")),
         ]
 
 

@@ -3,12 +3,21 @@
 from dash import Dash, html
 from dash.development.base_component import Component
 
+from app import people_list
 from app.cache import cached
 from app.page import Page
 from core.analysis.validation import model_performance
 from core.data.cohort import EVERYONE
 from core.workspace.study import Study
-from pages.risk_map import map_panel, person_panel, rule_panel, threshold_panel
+from pages.risk_map import (
+    factor_panel,
+    map_panel,
+    person_panel,
+    portrait_panel,
+    quality_panel,
+    rule_panel,
+    threshold_panel,
+)
 
 
 def layout(study: Study) -> Component:
@@ -16,9 +25,12 @@ def layout(study: Study) -> Component:
     return html.Div(
         [
             html.P(caution, className="alert alert-warning", hidden=not caution),
-            map_panel.layout(),
+            map_panel.layout(study),
             threshold_panel.layout(study),
+            portrait_panel.layout(),
             rule_panel.layout(),
+            factor_panel.layout(study),
+            people_list.layout(),
             person_panel.layout(),
         ],
         className="landing",
@@ -26,7 +38,15 @@ def layout(study: Study) -> Component:
 
 
 def register(dash: Dash) -> None:
-    for panel in (map_panel, threshold_panel, rule_panel, person_panel):
+    for panel in (
+        map_panel,
+        threshold_panel,
+        portrait_panel,
+        rule_panel,
+        person_panel,
+        factor_panel,
+        quality_panel,
+    ):
         panel.register(dash)
 
 

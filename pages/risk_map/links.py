@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from app.watch import Watch
 from core.data.conditions import Condition
 from core.errors import UserError
 
@@ -12,6 +13,9 @@ RULE = "chosen-rule"
 PICKED = "picked-person"
 """A store that holds the row position of the person who was clicked."""
 DRAWER = "person"
+PROJECTION = "map-projection"
+FACTORS, FACTOR_DRAWER = "factors-open", "factors"
+UMAP = Watch("umap", again="Work it out")
 
 ChosenRule = list[dict[str, Any]]
 _CONDITIONS = TypeAdapter(tuple[Condition, ...])

@@ -9,7 +9,8 @@ from dash.development.base_component import Component
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.person import details_of, name_of, risk_of
 from app.slider import STOP
-from core.analysis.person import person
+from core.analysis.patient.person import person
+from core.analysis.patient.subject import Subject
 from pages.risk_map.links import DRAWER, PICKED
 
 HEAD, BODY, FLAG, RISK = (f"person-{part}" for part in ("head", "body", "flag", "exact-risk"))
@@ -54,5 +55,5 @@ def register(dash: Dash) -> None:
     )
     def show(picked: dict[str, int], shown: Shown | None) -> tuple[Any, ...]:
         study = shown_study(shown)
-        found = person(study, picked["position"])
-        return True, name_of(found.id, study.schema), risk_of(found), details_of(found), found.risk
+        found = person(Subject.at(study, picked["position"]))
+        return True, name_of(found.id, study.schema), risk_of(found), details_of(found, "map"), found.risk

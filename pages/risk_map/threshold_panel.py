@@ -5,24 +5,27 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from app import confusion, slider
+from app import confusion, people_list, slider
 from app.cache import cached
 from app.components import Child, card, loading
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
+from app.presses import Presses
 from core.analysis.thresholds import threshold_sweep
 from core.data.conditions import describe_all
 from core.workspace.study import Study
 from pages.risk_map.links import RULE, ChosenRule, rule_conditions
 
 STOPS, AMONG = slider.frames_id("stops"), "threshold-among"
+CELL = Presses("landing-cell", ("cell",))
 
 
 def layout(study: Study) -> Component:
     figures = [
         dcc.Store(id=STOPS),
+        CELL.store(),
         confusion.sentence(),
         slider.layout(study, most_marks=6, followed=True),
-        confusion.matrix(AMONG),
+        confusion.matrix(AMONG, CELL.id),
         confusion.rates(confusion.RATES),
         confusion.workload(),
     ]
@@ -31,6 +34,14 @@ def layout(study: Study) -> Component:
 
 
 def register(dash: Dash) -> None:
+    @CELL.on(
+        dash, State(slider.SETTLED, "data"), State(RULE, "data"), State(SHOWN, "data"), State(COHORT, "data")
+    )
+    def list_cell(
+        pressed: dict[str, Any], at: float, rule: ChosenRule | None, shown: Shown | None, key: str | None
+    ) -> None:
+        people_list.show_cell(shown_study(shown), key, pressed["cell"], at, rule_conditions(rule))
+
     @dash.callback(
         Output(STOPS, "data"),
         Output(AMONG, "children"),

@@ -3,14 +3,14 @@
 from dash import Dash, html
 from dash.development.base_component import Component
 
-from app import confusion, slider
+from app import confusion, people_list, slider
 from app.cache import cached
 from app.components import aria
 from app.page import Page
 from core.analysis.validation import model_performance
 from core.data.cohort import EVERYONE
 from core.workspace.study import Study
-from pages.threshold import choosing, counts, groups, people, rival
+from pages.threshold import choosing, counts, groups, rival
 
 
 def layout(study: Study) -> Component:
@@ -38,14 +38,14 @@ def layout(study: Study) -> Component:
             ),
             counts.charts_layout(),
             html.Div([rival.layout(study), groups.layout(study)], className="comparisons"),
-            people.layout(),
+            people_list.layout(),
         ],
         className="stack workbench",
     )
 
 
 def register(dash: Dash) -> None:
-    for part in (choosing, counts, groups, people, rival):
+    for part in (choosing, counts, groups, rival):
         part.register(dash)
 
 

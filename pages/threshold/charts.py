@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from app.components import aria, card, graph, state
 from app.figures import curves
 from app.figures.theme import BRAND, CASE, CLEAR_COLOURS, UNKNOWN_COLOUR
+from app.people_list import opener
 from app.slider import slot
 from core import phrasing
 from core.analysis.contest import TOO_FEW
@@ -17,7 +18,6 @@ from core.analysis.workbench import Spread
 from core.evaluation.bands import Band
 from core.evaluation.confusion import Confusion
 from core.evaluation.performance import Estimate
-from pages.threshold.people import opener
 
 PLOT_AREA = {"inset": " ".join(f"{curves.MARGIN[side]}px" for side in "trbl")}
 LAYERS = {"Case": CASE, "Not a case": CLEAR_COLOURS[0], "Outcome not known": UNKNOWN_COLOUR}

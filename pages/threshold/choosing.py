@@ -9,12 +9,12 @@ from dash.development.base_component import Component
 from app import confusion, slider
 from app.components import aria, button, card, field, number_box, remembered, segments
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
+from app.people_list import at_threshold
 from core import phrasing
 from core.analysis.selection import describe
 from core.analysis.thresholds import Way, threshold_choice
 from core.errors import UserError
 from core.workspace.study import Study
-from pages.threshold.people import at_threshold
 
 WAY, FORM, BOX, APPLY, ERROR = (f"choose-{part}" for part in ("way", "form", "box", "apply", "error"))
 MOST_CALLS = 10**9

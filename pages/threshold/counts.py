@@ -9,6 +9,7 @@ from app import confusion, slider
 from app.cache import cached
 from app.components import aria, card, loading
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
+from app.people_list import at_threshold
 from app.slider import slot
 from core import phrasing
 from core.analysis.thresholds import threshold_sweep
@@ -16,7 +17,6 @@ from core.analysis.workbench import spread
 from core.evaluation.confusion import Confusion
 from core.workspace.study import Study
 from pages.threshold.charts import Charts
-from pages.threshold.people import at_threshold
 
 STOPS, MARKS = slider.frames_id("workbench"), slider.frames_id("marks")
 AMONG, CHARTS = "workbench-among", "workbench-charts"

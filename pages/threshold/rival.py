@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from app.cache import cached
 from app.components import Child, button, card, field, loading, number_box, remembered, table
 from app.context import COHORT, SHOWN, Shown, shown_study
+from app.people_list import opener
 from app.slider import SETTLED
 from app.watch import Watch, Work
 from core import phrasing
@@ -19,7 +20,6 @@ from core.analysis.thresholds import ladder
 from core.errors import UserError
 from core.models.recipes import line_up
 from core.workspace.study import Study
-from pages.threshold.people import opener
 
 WITH, AT, AT_FIELD, BODY = (f"rival-{part}" for part in ("with", "at", "at-field", "body"))
 JOB = Watch("rival")

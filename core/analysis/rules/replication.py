@@ -81,8 +81,10 @@ def replicate(
     """Among those of the other study who meet the cohort's conditions."""
     if target.model is not None:
         raise UserError("These groups are about this study's model, so another study cannot confirm them.")
-    if cohort.region or cohort.only or cohort.included:
-        raise UserError("A lasso or a list of ids has no meaning in another study. Remove it first.")
+    if cohort.region or cohort.widened or cohort.only or cohort.included:
+        raise UserError(
+            "A lasso, a widening or a list of ids has no meaning in another study. Remove it first."
+        )
     if target.level is not None:  # in full, or class B would match a B with other cuts
         target = Target(level=study.schema.outcome_column.level(target.level))
     theirs, title = other.people, other.record.title

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from core.analysis.person import person
 
 from core.analysis import risk_map as module
-from core.analysis.person import person
 from core.analysis.plane import plane
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks, train

@@ -1,7 +1,7 @@
 import pytest
+from core.analysis.person import person
 
 from core.analysis.overview import overview
-from core.analysis.person import person
 from core.analysis.plane import places
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks

@@ -8,14 +8,16 @@ from dash.development.base_component import Component
 
 from app.components import button, icon, icon_button, state, table
 from app.context import COHORT, SHOWN, Shown, shown_study
-from app.person import details_of, name_of, risk_of
+from app.person import details_of, name_of, outcome_name, risk_of
 from app.presses import Presses
 from app.slider import SETTLED
 from app.transfers import download_address
 from core import phrasing
 from core.analysis.lists import PAGE, Among, Flagging, Pick, listing
-from core.analysis.person import person
+from core.analysis.patient.person import person
+from core.analysis.patient.subject import Subject
 from core.data.columns import Role
+from core.data.conditions import Condition
 from core.workspace.study import Study
 
 DRAWER, VIEW, BODY = "list", "list-view", "list-body"
@@ -42,6 +44,15 @@ def at_threshold(name: str) -> dict[str, Any]:
     return CELL.id(name)
 
 
+def show_cell(study: Study, key: str | None, cell: str, at: float, rule: tuple[Condition, ...] = ()) -> None:
+    """From within any callback."""
+    title, among, flagged = AT_THRESHOLD[cell]
+    pick = Pick.model_validate(
+        {"among": among, "rule": rule, "flagged_by" if flagged else "not_flagged_by": Flagging(at=at)}
+    )
+    _show(study, key, f"{title} at {phrasing.threshold(at)}" + ", in this group" * bool(rule), pick)
+
+
 def layout() -> Component:
     drawer = dbc.Offcanvas(html.Div(id=BODY), id=DRAWER, placement="end", class_name="person")
     return html.Div([dcc.Store(id=VIEW), OPEN.store(), CELL.store(), TURN.store(), drawer], className="apart")
@@ -56,11 +67,7 @@ def register(dash: Dash) -> None:
 
     @CELL.on(dash, State(SETTLED, "data"), *viewing)
     def open_cell(pressed: dict[str, Any], at: float, shown: Shown | None, key: str | None) -> None:
-        title, among, flagged = AT_THRESHOLD[pressed["cell"]]
-        pick = Pick.model_validate(
-            {"among": among, "flagged_by" if flagged else "not_flagged_by": Flagging(at=at)}
-        )
-        _show(shown_study(shown), key, f"{title} at {phrasing.threshold(at)}", pick)
+        show_cell(shown_study(shown), key, pressed["cell"], at)
 
     @TURN.on(dash, State(VIEW, "data"), *viewing)
     def turn(pressed: dict[str, Any], view: dict[str, Any], shown: Shown | None, key: str | None) -> None:
@@ -68,10 +75,11 @@ def register(dash: Dash) -> None:
         if pressed["person"] == NOBODY:
             _show(study, key, view["title"], Pick.model_validate(view["pick"]), page)
             return
-        found = person(study, pressed["person"])
+        found = person(Subject.at(study, pressed["person"]))
         back = button("Back to the list", TURN.id(page, NOBODY), sign="arrow-left")
         set_props(DRAWER, {"title": name_of(found.id, study.schema)})
-        set_props(BODY, {"children": [back, html.Div(risk_of(found), className="prose"), *details_of(found)]})
+        risk = html.Div(risk_of(found), className="prose")
+        set_props(BODY, {"children": [back, risk, *details_of(found, "list")]})
 
     # A list belongs to the cohort that it was opened in.
     dash.clientside_callback("() => false", Output(DRAWER, "is_open"), Input(COHORT, "data"))
@@ -101,12 +109,11 @@ def _list(study: Study, key: str | None, pick: Pick, page: int) -> list[Componen
     ]
     practice = [column.label for column in schema.having(Role.PRACTICE)]
     header = ["Person" if schema.having(Role.ID) else "Row", "Risk", schema.outcome_column.label, *practice]
-    classes = dict(zip(schema.outcome_column.levels, schema.class_names, strict=True))
     rows = [
         [
             button(entry.id, TURN.id(page, entry.position), look="link"),
             phrasing.percent(entry.risk),
-            classes.get(entry.outcome or "", "Not known"),
+            outcome_name(schema, entry.outcome),
             entry.practice,
         ][: len(header)]
         for entry in found.entries

@@ -1,0 +1,48 @@
+"""The people who are most like one person, and the confirmed risk groups that the person is in."""
+
+import numpy as np
+
+from core.analysis.lists import Entry, entries
+from core.analysis.patient.subject import Subject
+from core.analysis.patient.what_if import Scenario
+from core.analysis.rules.listing import Rule, RuleList
+from core.analysis.similar import distances
+from core.base import Floats, Frozen
+from core.data.conditions import all_of
+from core.evaluation.rates import Rate
+from core.projections.neighbours import lowest
+
+LISTED = 6
+COUNTED = 50
+LARGEST_SHARE = 0.1
+
+
+class Similar(Frozen):
+    nearest: tuple[Entry, ...]
+    values: tuple[dict[str, str | None], ...]
+    """For each of those, every predictor."""
+    outcomes: Rate
+    """The cases among the nearest whose outcome is known."""
+
+
+def similar(subject: Subject, values: Floats) -> Similar:
+    study, people = subject.study, subject.study.people
+    apart = distances(study, values)
+    if subject.index is not None:
+        apart[subject.index] = np.inf
+    listed = lowest(apart, LISTED)
+    count = min(COUNTED, max(LISTED, int(LARGEST_SHARE * np.count_nonzero(people.labelled))))
+    counted = lowest(np.where(people.labelled, apart, np.inf), count)
+    return Similar(
+        nearest=entries(study, listed),
+        values=tuple(
+            {c.name: c.show_coded(value) for c, value in zip(study.schema.predictors, row, strict=True)}
+            for row in people.take(listed).matrix(dtype=float).tolist()
+        ),
+        outcomes=Rate(count=int(people.case[counted].sum()), total=len(counted)),
+    )
+
+
+def rules_met(given: Scenario, found: RuleList) -> list[Rule]:
+    confirmed = (rule for rule in found.rules if rule.verdict == "confirmed")
+    return [rule for rule in confirmed if all_of(rule.conditions, given.frame)[0]]

@@ -1,0 +1,103 @@
+"""For each predictor: the values that the model has seen, and a grid of them to try."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import phrasing
+from core.base import Floats, Mask
+from core.data.bins import MAX_LEVELS, SAMPLE, resolution, round_up
+from core.data.columns import Column
+from core.data.conditions import parse_number
+from core.data.fences import fences
+from core.errors import UserError
+from core.workspace.study import Study
+
+GRID_ENDS = (0.01, 0.99)
+MOST_STEPS = 40
+LEAST_BEYOND = 10
+"""A wild value counts as seen only as far out as this many people had one."""
+
+
+@dataclass(frozen=True)
+class Dial:
+    """Values are as in `Table.matrix`: numbers, or positions among the levels."""
+
+    column: Column
+    grid: Floats
+    """Ascending. It is empty where nobody in training had a value."""
+    seen: Floats
+    """A number's lowest and highest, or every level that was met."""
+    typical: float
+    spread: float
+
+    def has_seen(self, values: Floats) -> Mask:
+        if self.column.levels or not len(self.seen):
+            return np.isnan(values) | np.isin(values, self.seen)
+        return np.asarray(~((values < self.seen[0]) | (values > self.seen[1])))
+
+    def require_seen(self, value: float) -> None:
+        column = self.column
+        if self.has_seen(np.array(value)):
+            return
+        if column.levels or not len(self.seen):
+            raise UserError(f"The model has seen nobody whose {column.label} is {column.show_coded(value)}.")
+        low, high = self.seen.tolist()
+        raise UserError(
+            f"The model has seen {column.label} from {phrasing.number(low)} to {column.show(high)}, "
+            f"so it gives no risk for {phrasing.number(value)}."
+        )
+
+    def text(self, value: float) -> str:
+        """As it would be typed."""
+        if math.isnan(value):
+            return ""
+        return self.column.levels[int(value)] if self.column.levels else f"{value:.10g}"
+
+    def read(self, text: str) -> float:
+        if not text.strip():
+            return math.nan
+        column = self.column
+        return column.levels.index(column.level(text)) if column.levels else parse_number(text, column.label)
+
+
+def dial(study: Study, column: Column) -> Dial:
+    made: dict[str, Dial] = study.whole.remember("dials", dict)
+    if column.name not in made:
+        rows = study.whole.rows
+        values = rows.matrix([column], float)[rows.trainable, 0]
+        made[column.name] = _dial(column, values[~np.isnan(values)])
+    return made[column.name]
+
+
+def _dial(column: Column, known: Floats) -> Dial:
+    if not len(known):
+        return Dial(column, known, known, math.nan, 1)
+    if column.levels:
+        counts = np.bincount(known.astype(int))
+        common = np.argsort(-counts, kind="stable")[: min(MAX_LEVELS, np.count_nonzero(counts))]
+        typical = np.quantile(known, 0.5, method="nearest") if column.ordered else common[0]
+        seen = np.flatnonzero(counts).astype(float)
+        return Dial(column, np.sort(common).astype(float), seen, float(typical), float(known.std()) or 1)
+    known = np.sort(known)
+    sample, few = known[:: 1 + len(known) // SAMPLE], min(LEAST_BEYOND - 1, len(known) // 2)
+    tame = fences(known)
+    low, high = min(tame[0], known[few]), max(tame[1], known[-1 - few])
+    seen = known[[np.searchsorted(known, low), np.searchsorted(known, high, "right") - 1]]
+    spread = float(sample.clip(*tame).std()) or 1
+    return Dial(column, _grid(sample.clip(*seen), tame), seen, float(known[len(known) // 2]), spread)
+
+
+def _grid(sample: Floats, tame: tuple[float, float]) -> Floats:
+    """Round values, so that trying one is the same as typing it."""
+    if len(distinct := np.unique(sample)) <= MAX_LEVELS:
+        return np.array([float(f"{value:.10g}") for value in distinct]).clip(distinct[0], distinct[-1])
+    low, high = np.quantile(sample, GRID_ENDS).clip(*tame)
+    if low == high:
+        low, high = distinct[[0, -1]]
+    step = max(resolution(sample), round_up((high - low) / MOST_STEPS))
+    steps = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return np.unique([float(f"{k * step:.10g}") for k in steps] or [low, high]).clip(
+        distinct[0], distinct[-1]
+    )

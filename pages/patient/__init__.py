@@ -1,0 +1,112 @@
+"""One person: their risk, the reasons for it, and what the model would say of other values."""
+
+from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from app import slider
+from app.components import Child, button, card, icon, loading
+from app.context import COHORT, SHOWN, Shown, services, shown_study
+from app.page import Page
+from app.person import facts_of, name_of
+from app.record_link import record_link
+from app.shell import patient
+from core import phrasing
+from core.analysis.patient.person import Person, person
+from core.analysis.patient.subject import Subject
+from core.analysis.patient.what_if import scenario
+from core.workspace.study import Study
+from pages.patient import company_panel, finder, form, result_panel
+from pages.patient.links import BODY, WHO, subject_at
+from pages.patient.reason_panel import MOST_SHOWN, reason_body
+from pages.patient.risk_panel import risk_body
+
+PRINT = "patient-print"
+
+
+def layout(study: Study) -> Component:
+    body = loading([html.Div(id=BODY)], {BODY: "children"})
+    return html.Div([slider.unseen(study), finder.layout(study), body], className="stack patient")
+
+
+def register(dash: Dash) -> None:
+    for part in (finder, form, result_panel, company_panel):
+        part.register(dash)
+    dash.clientside_callback(
+        "(clicks) => { if (clicks) window.print(); }", Input(PRINT, "n_clicks"), prevent_initial_call=True
+    )
+
+    @dash.callback(
+        Output(BODY, "children"),
+        Input(patient.CHOSEN, "data"),
+        Input(slider.SETTLED, "data"),
+        Input(COHORT, "data"),
+        State(SHOWN, "data"),
+        State(WHO, "data", allow_optional=True),
+    )
+    def show(
+        chosen: patient.Chosen | None, at: float, key: str | None, shown: Shown | None, before: int | None
+    ) -> Component:
+        study = shown_study(shown)
+        if (position := patient.position_of(study, chosen)) == patient.NOBODY:
+            return finder.highest(study, study.cohort(key))
+        if position == before:  # a filter, which must not undo what has been typed
+            raise PreventUpdate
+        set_props(finder.ERROR, {"children": ""})
+        subject = subject_at(study, position)
+        sheet = _new(subject) if subject.index is None else _listed(subject, at)
+        return html.Div(
+            [dcc.Store(id=WHO, data=position), *sheet], className="stack sheet", key=str(position)
+        )
+
+
+def _listed(subject: Subject, at: float) -> list[Component]:
+    study, found = subject.study, person(subject)
+    main = sorted(found.reasons, key=lambda reason: -abs(reason.log_odds))[:MOST_SHOWN]
+    return [
+        _heading(study, name_of(found.id, study.schema), found),
+        _risk_and_reasons(risk_body(subject, found.risk, at), reason_body(study, found)),
+        _what_if(subject, [reason.column for reason in main]),
+        html.Div(company_panel.layout(), className="duo"),
+    ]
+
+
+def _new(subject: Subject) -> list[Component]:
+    return [
+        _heading(subject.study, "A new person", None),
+        _what_if(subject, []),
+        _risk_and_reasons([html.Div(id=result_panel.NEW_RISK)], [html.Div(id=result_panel.NEW_REASONS)]),
+        html.Div(company_panel.layout(), className="duo"),
+    ]
+
+
+def _risk_and_reasons(risk: list[Child], reasons: list[Child]) -> Component:
+    return html.Div([card("Risk", risk, name="risk"), card("Why", reasons)], className="duo")
+
+
+def _what_if(subject: Subject, main: list[str]) -> Component:
+    beside = html.Div(result_panel.layout(subject.study), className="stack beside")
+    return html.Div([form.layout(scenario(subject, {}), main), beside], className="duo wide-first")
+
+
+def _heading(study: Study, name: str, found: Person | None) -> Component:
+    tools: list[Child] = [button("Print", PRINT, sign="printer")]
+    if found and (address := record_link(services().record_url, study, found.id)):
+        face: list[Child] = [icon("box-arrow-up-right"), "Open their record"]
+        tools.insert(
+            0, html.A(face, href=address, target="_blank", rel="noreferrer", className="btn btn-quiet")
+        )
+    known = [
+        html.Div([html.Dt(label), html.Dd(value)]) for label, value in (facts_of(found) if found else ())
+    ]
+    source = (
+        f"{study.record.title}, version {study.version.number} of {phrasing.day(study.version.created)}. "
+        "Riskmap supports clinical judgement and is not a certified medical device."
+    )
+    body = [html.Dl(known, className="known"), html.P(source, className="hint printed")]
+    return card(name, body, tools=[html.Div(tools, className="tools unprinted")], name="who")
+
+
+PAGE = Page(
+    path=patient.PATH, title="Patient", group="Screen", icon="person-vcard", layout=layout, register=register
+)
