@@ -27,8 +27,13 @@ def risk_of(found: Person) -> list[Child]:
         html.P(
             [html.Strong(phrasing.percent(found.risk), id="person-risk"), " risk"], className="person-risk"
         ),
-        html.P(f"Of people scored like this, about {phrasing.frequency(found.risk)} are cases."),
+        html.P(expectation(found.risk)),
     ]
+
+
+def expectation(risk: float) -> str:
+    frequency = phrasing.frequency(risk)
+    return f"The model expects {'about ' * frequency[0].isdigit()}{frequency} people like this to be cases."
 
 
 def facts_of(found: Person) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from core.workspace.study import Study
 
 ID = "{id}"
 _TEMPLATE = re.compile(
-    r"(?!javascript:|vbscript:|data:|file:)[a-z][a-z0-9+.-]*://[^/?#{}\s]*[/?#][^{}\s]*", re.I
+    r"(?!javascript:|vbscript:|data:|file:)[a-z][a-z0-9+.-]*://[^/?#{}\s]+[/?#][^{}\s]*", re.I
 )
 
 
@@ -29,5 +29,5 @@ def checked_template(template: str) -> str:
 
 def record_link(template: str, study: Study, person_id: str) -> str | None:
     """None for a row number or a bundled study, either of which would open somebody else's record."""
-    real = study.schema.having(Role.ID) and study.version.source not in CREDITS
+    real = study.schema.having(Role.ID) and study.version.source not in CREDITS and person_id.strip(".")
     return template.replace(ID, quote(person_id, safe="")) if template and real else None

@@ -88,7 +88,7 @@
     flag(risk, threshold) {
       if (!threshold) throw dash.PreventUpdate;
       const { at, text } = threshold;
-      return risk >= at ? [`Flagged at ${text}`, "flag flag-on"] : [`Not flagged at ${text}`, "flag"];
+      return risk >= at ? [`Flagged (threshold ${text})`, "flag flag-on"] : [`Not flagged (threshold ${text})`, "flag"];
     },
 
     // A dot carries its person's position, and an anchor or its label the name of its column.

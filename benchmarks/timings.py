@@ -13,16 +13,8 @@ from pathlib import Path
 from statistics import median
 
 import pandas as pd
-import plotly.express as px
-from plotly.io.json import to_json_plotly
 
-from app.figures.risk_map import map_drawing
-from core.analysis.risk_map import risk_map
-from core.data.cohort import Cohort
-from core.data.conditions import Condition
 from core.demo.population import people
-from core.workspace.folder import Workspace
-from core.workspace.scope import Scope
 from tests.browser.dashboard import PLOT, Dashboard, chromium
 from tests.support import RISKMAP, serving
 
@@ -58,7 +50,6 @@ def commands(folder: Path) -> dict[str, str]:
         "train": "s",
         "score": "s --out risks.csv",
         "threshold": "s --at 0.2",
-        "map": "s --out places.csv",
         "partitions": "s",
         "compare": "s --where sex=F",
         "export": "s --out rows.csv",
@@ -99,34 +90,6 @@ def browser(folder: Path) -> dict[str, str]:
         return figures
 
 
-def map_responses(folder: Path) -> dict[str, str]:
-    """From a filter to the map's JSON, with places and risks already in memory, beside the plain recipe."""
-    frame = pd.concat(
-        [pd.read_csv(folder / name) for name in ("people.csv", "places.csv", "risks.csv")], axis=1
-    )
-    frame = frame[["patient_id", "age", "x", "y", "risk"]]
-
-    def plain(age: int) -> str:
-        return px.scatter(
-            frame[frame["age"] >= age], "x", "y", color="risk", hover_name="patient_id"
-        ).to_json()
-
-    study = Scope(Workspace(folder / "w")).study("s")
-
-    def ours(age: int) -> str:
-        cohort = Cohort(conditions=(Condition(column="age", op=">=", value=age),))
-        return to_json_plotly(
-            map_drawing(risk_map(study, cohort, "pca", ()), study.schema.outcome_column, None)
-        )
-
-    figures = {}
-    for label, draw in (("Filter to the map's JSON", ours), ("The same with pandas and `px.scatter`", plain)):
-        size = len(draw(AGES[0]))
-        duration = median(seconds(partial(draw, age)) for age in AGES)
-        figures[label] = f"{shown(duration)}, {size / 1e6:.2f} MB"
-    return figures
-
-
 def main() -> None:
     columns = {}
     for rows in map(int, sys.argv[1:] or SIZES):
@@ -135,7 +98,7 @@ def main() -> None:
             people(rows, seed=7).drop(columns=["true_diabetes", "true_aki"]).to_csv(
                 folder / "people.csv", index=False
             )
-            columns[f"{rows:,}"] = commands(folder) | browser(folder) | map_responses(folder)
+            columns[f"{rows:,}"] = commands(folder) | browser(folder)
     print_columns(columns)
 
 

@@ -26,6 +26,11 @@ def main() -> None:
 
         dashboard.open(address)
         take("risk-map", 1010)
+        page.goto(f"{address}/patient")
+        page.fill("#find-id", "100847")
+        dashboard.press("Find")
+        dashboard.expect("#whatif-risk").to_be_visible()
+        take("patient", 1400)
         page.goto(f"{address}/threshold?study=network")
         dashboard.expect("#threshold-tp").not_to_be_empty()
         dashboard.press("Set the threshold")

@@ -129,3 +129,18 @@ def serving(command, log, **options):
     finally:
         process.terminate()
         process.wait(30)
+
+
+def expected_distances(frame):
+    """Squared, between all rows. Unequal levels are 1 apart, and a blank number is a draw from its column."""
+    total = np.zeros((len(frame), len(frame)))
+    for _, cells in frame.items():
+        if pd.api.types.is_numeric_dtype(cells):
+            z, blank = (
+                ((cells - cells.mean()) / cells.std(ddof=0)).fillna(0).to_numpy(),
+                cells.isna().to_numpy(),
+            )
+            total += (z[:, None] - z) ** 2 + blank[:, None] + blank
+        else:
+            total += cells.to_numpy()[:, None] != cells.to_numpy()
+    return total

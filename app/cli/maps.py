@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.options import CohortOption, JsonOption, StudyArgument, WhereOption, WorkspaceOption, open_cohort
-from app.cli.output import progress, report
+from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
 
@@ -53,18 +53,22 @@ def draw_map(
         raise UserError("That leaves no column to make a map of.")
     design = designed(study, projection, weights, cohort if refit else EVERYONE)
     embedding.make(study, design, progress)
-    flat, checked = plane(study, design), map_quality.map_validation(study, cohort, design)
+    flat = plane(study, design)
     if out is not None:
         write_table(places(study, design)[members(study, cohort)], out)
     anchors = sorted(anchors_of(flat.fitted), key=lambda anchor: -anchor.strength)
     told = flat.fitted and map_quality.explained(study, design)
-    lines = [
-        f"Cross-validated on {phrasing.people(checked.people)}, "
-        f"{'the separator' if told else 'a vote of neighbours on the map'} gets "
-        f"{phrasing.percent(checked.error)} wrong (AUROC {checked.auroc:.3f}). "
-        f"Giving everyone the commoner answer gets {phrasing.percent(checked.baseline_error)} wrong.",
-        *([told.sentence] if told else []),
-    ]
+    lines, checked = [told.sentence] if told else [], None
+    try:
+        checked = map_quality.map_validation(study, cohort, design)
+        lines.append(
+            f"Cross-validated on {phrasing.people(checked.people)}, "
+            f"{'the separator' if told else 'a vote of neighbours on the map'} gets "
+            f"{phrasing.percent(checked.error)} wrong (AUROC {checked.auroc:.3f}). "
+            f"Giving everyone the commoner answer gets {phrasing.percent(checked.baseline_error)} wrong."
+        )
+    except UserError as error:
+        note(f"The map's error cannot be measured. {error}")
     header = ("Anchor", "Horizontal weight", "Vertical weight")
     rows = [(anchor.label, *(f"{weight:+.3f}" for weight in anchor.weights)) for anchor in anchors]
     if not told:
@@ -80,9 +84,9 @@ def draw_map(
             ],
             "regions": [part.model_dump() for part in flat.districts],
             "explained": [told.across, told.up] if told else None,
-            "cv_error": checked.error,
-            "cv_auroc": checked.auroc,
-            "cv_people": checked.people,
+            "cv_error": checked and checked.error,
+            "cv_auroc": checked and checked.auroc,
+            "cv_people": checked and checked.people,
         },
         as_json,
         lines,

@@ -71,6 +71,7 @@ def patient(
     changed = f" With their own values it is {phrasing.percent(listed)}." if tried.edited and listed else ""
     lines = [
         f"Risk {phrasing.percent(risk)}, or {phrasing.frequency(risk)}.{changed} {why.sentence}",
+        *tried.cautions,
         among.observed,
         *(f"In a confirmed group: {rule}." for rule in rules),
         *(

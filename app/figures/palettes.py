@@ -14,7 +14,7 @@ VALUE_COLOURS = ("#b5dcc9", "#5db3b5", "#2a7ab0", "#1d3577")
 """From low to high, and unlike the colours of risk."""
 LEVEL_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#1b2733", "#a8a000")
 """Okabe and Ito's, with a darker yellow."""
-AMBER, LEFT_ALONE = "#e39b3b", "#8fa0b1"
+AMBER, LEFT_ALONE = "#e39b3b", "#6f9fd0"
 
 Key = tuple[tuple[str, str], ...]
 
@@ -43,7 +43,7 @@ def palette(colouring: Colouring, schema: Schema) -> Palette:
             key = tuple(class_key(schema))
             return plain("", [colour for _, colour in key[:-1]], key=key)
         case "flagged":
-            return Palette("", (LEFT_ALONE,) * 2, (CASE,) * 2)
+            return Palette("", ("#8794a2",) * 2, (CASE,) * 2)
         case "verdict":
             key = (
                 ("Found", BRAND),

@@ -9,6 +9,7 @@ from core.projections.geometry import Point
 
 ROOM = Room(height=240, margin=113, letters=19)
 MOST_TIED = 6
+SLIGHT = 0.1
 LEAST_FULL_PULL = 0.6
 """So that weak pulls look weak even where there are no others."""
 
@@ -35,7 +36,7 @@ def place_figure(found: Place) -> Figure:
     }
     data.append(
         _trace("anchors", [pull.anchor.on(frame.rim) for pull in pulls], marker=anchors, hoverinfo="text")
-        | {"text": [f"<b>{as_text(p.anchor.label)}</b><br>{pull_words(p)}" for p in pulls]}
+        | {"text": [f"<b>{as_text(p.anchor.label)}</b> {pull_words(p)} ({p.force:+z.2f})" for p in pulls]}
     )
     if found.listed and found.now != found.listed:
         ring = {"size": 12, "color": "#fff", "line": {"color": INK, "width": 1.5}}
@@ -56,9 +57,9 @@ def place_figure(found: Place) -> Figure:
 
 
 def pull_words(pull: Pull) -> str:
-    if not round(pull.force, 2):
-        return "No pull"
-    return f"{'Pulls' if pull.force > 0 else 'Pushes away'} by {abs(pull.force):.2f}"
+    if (size := abs(pull.force)) < SLIGHT:
+        return "hardly pulls" if size else "does not pull"
+    return ("pulls" if pull.force > 0 else "pushes away") + " hard" * (size >= LEAST_FULL_PULL)
 
 
 def _trace(name: str, points: list[Point], **more: Any) -> dict[str, Any]:

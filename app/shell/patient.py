@@ -1,6 +1,7 @@
 """Whom the patient page shows. The browser's tab keeps that, since an address must not."""
 
 from typing import Any, TypedDict
+from uuid import uuid4
 
 from dash import Dash, State, dcc, set_props
 from dash.development.base_component import Component
@@ -22,6 +23,8 @@ class Chosen(TypedDict):
     study: str
     position: int
     """A row of that version of the study, or NEW, or NOBODY."""
+    asked: str
+    """Differs each time, so that asking for the same person again starts afresh."""
 
 
 def layout() -> list[Component]:
@@ -39,7 +42,7 @@ def position_of(study: Study, chosen: Chosen | None) -> int:
 
 def choose(study: Study, position: int) -> None:
     """From within any callback."""
-    set_props(CHOSEN, {"data": Chosen(study=tab_key(study), position=position)})
+    set_props(CHOSEN, {"data": Chosen(study=tab_key(study), position=position, asked=uuid4().hex)})
 
 
 def register(dash: Dash) -> None:

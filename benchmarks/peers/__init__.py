@@ -7,6 +7,7 @@ from pathlib import Path
 HOME = Path(__file__).parents[2] / ".peers"
 PACKAGES = {
     "classifiers": ("interpret-core", "pandas", "pyarrow", "scikit-learn", "xgboost"),
+    "embedding": ("umap-learn==0.6.1",),
     "explainer": ("explainerdashboard==0.5.8", "pyarrow", "xgboost"),
     "subgroups": ("pysubdisc", "pysubgroup==0.9.0", "setuptools"),
 }

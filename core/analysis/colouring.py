@@ -10,6 +10,7 @@ from core.analysis.risks import risks
 from core.base import Floats, Ints
 from core.data.bins import SAMPLE, bins
 from core.data.columns import Column, Kind, Role
+from core.data.fences import fences
 from core.workspace.study import Study
 
 SHADES = 12
@@ -90,7 +91,7 @@ def _by_scale(study: Study, column: Column) -> Colouring:
         return Colouring("levels", np.zeros(len(cells), dtype=np.uint8), 0, (), column)
     low, high = known.quantile(list(SCALE_ENDS), interpolation="nearest")
     if low == high:
-        low, high = known.min(), known.max()
+        low, high = fences(known.to_numpy()) if column.kind is Kind.NUMBER else (known.min(), known.max())
     share = np.asarray((cells - low) / (high - low) if high > low else np.where(cells.isna(), np.nan, 0))
     ends = (column.show(end if column.kind is Kind.DATE else float(f"{end:.4g}")) for end in (low, high))
     return Colouring("scale", _graded(share), SHADES, tuple(ends), column)

@@ -1,20 +1,21 @@
 """From what a user asks of a map to its design, and whom and what it is fitted on."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.selection import members, within
+from core.analysis.selection import members
 from core.analysis.variables import chosen_variables
 from core.base import Ints
 from core.data.cohort import EVERYONE, MAP_NAMES, MAX_WEIGHT, Cohort, Design, Projection
-from core.data.columns import Column, Role
-from core.data.conditions import Condition
+from core.data.columns import Column
 from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError
 from core.evaluation.splits import at_most, require_enough
 from core.workspace.study import Study
+from core.workspace.viewer import Viewer
 
 MAX_FITTED = 50_000
 
@@ -40,7 +41,8 @@ def designed(
     return Design(
         projection=projection,
         factors=() if factors == tuple((c.name, 1.0) for c in schema.predictors) else factors,
-        fitted_on=None if fitted_on == EVERYONE else _own_people(study, fitted_on),
+        fitted_on=None if fitted_on == EVERYONE else fitted_on,
+        practices=None if fitted_on == EVERYONE else study.viewer.practices,
     )
 
 
@@ -51,7 +53,9 @@ def weighted_columns(schema: Schema, design: Design) -> tuple[tuple[Column, ...]
 
 def fitted_rows(study: Study, design: Design) -> Ints:
     """Among `study.whole.people`, since a place must not depend on who looks."""
-    return np.flatnonzero(members(study.whole, design.fitted_on or EVERYONE))
+    chooser = replace(study, viewer=Viewer(practices=design.practices))
+    chosen = chooser.people.positions[members(chooser, design.fitted_on or EVERYONE)]
+    return np.searchsorted(study.whole.people.positions, chosen)
 
 
 def fitting_people(study: Study, design: Design) -> Table:
@@ -60,14 +64,3 @@ def fitting_people(study: Study, design: Design) -> Table:
     rows = rows[people.labelled[rows]]
     require_enough(people.case[rows], "A map")
     return people.take(at_most(MAX_FITTED, rows, people.case))
-
-
-def _own_people(study: Study, cohort: Cohort) -> Cohort:
-    """A map fitted on a few people would tell of them, so they must be people whom the viewer may see."""
-    if study.viewer.practices is None:
-        return cohort
-    if not members(study, cohort).any():
-        raise UserError("This cohort is empty. Change its filters first.")
-    name = str(study.schema.name_of(Role.PRACTICE))
-    own = Condition(column=name, op="in", value=tuple(sorted(study.people.frame[name].unique())))
-    return within(study, cohort, [own], suggested=False)

@@ -9,8 +9,6 @@ from core.analysis import embedding
 from core.analysis.designs import fitting_people, weighted_columns
 from core.base import Floats, Mask
 from core.data.cohort import WHOLE, Design, Lens, Region
-from core.data.columns import Role
-from core.errors import UserError
 from core.projections.districts import District
 from core.projections.geometry import EDGE, Circle, drawn_within, enclosing_radius, inside, spread_out
 from core.projections.linear import LinearMap
@@ -51,14 +49,9 @@ def places(study: Study, design: Design) -> pd.DataFrame:
 
 
 def in_region(study: Study, region: Region) -> Mask:
-    """A lasso on the UMAP of another version keeps the people that it took there."""
-    if region.version not in (None, study.version.number):
-        earlier = study.at_version(region.version or 0)
-        if not (study.schema.having(Role.ID) and earlier.schema.having(Role.ID)):
-            raise UserError(
-                f"This lasso was drawn on the UMAP of version {region.version}, and with no ids "
-                "its people cannot be found in this one. Remove it."
-            )
+    """A lasso on another version keeps the people that it took there."""
+    if region.version and region.version != study.version.number:
+        earlier = study.at_version(region.version)
         return study.people.listed(earlier.people.ids[in_region(earlier, region)].tolist())
     flat = plane(study, region.design)
     return inside(flat.drawn, np.array(region.corners)) & flat.in_view(region.lens)
@@ -79,6 +72,8 @@ def _plane(study: Study, design: Design) -> Plane:
         sample, (columns, emphasis) = fitting_people(study, design), weighted_columns(study.schema, design)
         fitted = LinearMap(columns, design.projection, emphasis)
         fitted.fit(sample.matrix(columns), sample.case, sample.classes)
+        if design.fitted_on:
+            fitted.reach_to(fitting_people(study, Design()).matrix(columns))
         points = fitted.transform(study.people.matrix(columns))
     points = np.ascontiguousarray(points, dtype=np.float32)
     shown, spread = spread_out(points, enclosing_radius(points))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from core import phrasing
-from core.analysis.comparison import Comparison, Row
+from core.analysis.comparison import Comparison, Row, Side
 from core.base import Frozen
 from core.data.columns import Role
 from core.evaluation.rates import Rate
@@ -43,6 +43,10 @@ def _values(row: Row) -> Trait | None:
     if not ours.known or not theirs.known:
         return None
     if ours.spread and theirs.spread:
+        if _is_flag(ours) and _is_flag(theirs):
+            a, b = ours.spread.mean, theirs.spread.mean
+            what = f"{column.label} is {'more' if a > b else 'less'} often 1"
+            return _share(what, a, b, ours.known, theirs.known)
         # One person has no spread of their own.
         gap, scale = ours.spread.mean - theirs.spread.mean, theirs.spread.sd
         size = row.size or (abs(gap) / scale if scale else 0)
@@ -52,10 +56,19 @@ def _values(row: Row) -> Trait | None:
             what, f"on average {column.show(a)} against {phrasing.number(b)}", size, ours.known, theirs.known
         )
     shares = [np.array(side.counts) / side.known for side in row.sides]
-    k = int(np.argmax(shares[0] - shares[1]))
+    k = int(np.argmax(np.where(np.isin(row.levels, column.levels), shares[0] - shares[1], -1)))
+    if shares[0][k] <= shares[1][k]:
+        return None
     return _share(
         f"{column.label} is more often {row.levels[k]}", shares[0][k], shares[1][k], ours.known, theirs.known
     )
+
+
+def _is_flag(side: Side) -> bool:
+    """Whether the values are all 0 or 1, which is when they spread as far as their mean allows."""
+    assert side.spread is not None
+    mean, variance = side.spread.mean, (side.spread.sd or 0) ** 2 * (1 - 1 / side.known)
+    return math.isclose(variance, mean * (1 - mean), rel_tol=1e-9)
 
 
 def _blanks(row: Row) -> Trait | None:
@@ -69,6 +82,9 @@ def _blanks(row: Row) -> Trait | None:
 
 def _share(what: str, ours: float, theirs: float, n: int, m: int) -> Trait | None:
     size = 2 * abs(math.asin(math.sqrt(ours)) - math.asin(math.sqrt(theirs)))  # Cohen's h
+    # Among a few people h overstates a share of none, and this overstates a rare one.
+    pooled = (ours * n + theirs * m) / (n + m)
+    size = min(size, abs(ours - theirs) / (math.sqrt(max(0, pooled * (1 - pooled))) or 1))
     return _trait(what, f"{phrasing.percent(ours)} against {phrasing.percent(theirs)}", size, n, m)
 
 

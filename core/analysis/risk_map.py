@@ -37,7 +37,7 @@ class Frame:
     separator: tuple[Point, Point] | None
     """Where the map's own classifier gives even odds; None if that is outside the circle."""
     average_line: tuple[Point, Point] | None
-    """Parallel to the separator, where that classifier gives the prevalence."""
+    """Where that classifier gives the prevalence, if the separator is outside the whole map."""
 
     @classmethod
     def of(cls, flat: Plane, design: Design, lens: Lens = WHOLE) -> "Frame":
@@ -46,6 +46,8 @@ class Frame:
             fitted and chord(fitted.normal_, fitted.intercept_ - side * fitted.prior_log_odds_, rim)
             for side in (0, 1)
         )
+        if fitted and chord(fitted.normal_, fitted.intercept_, flat.rim()):
+            average = None  # or a zoom would seem to move the separator
         return cls(design, lens, rim, anchors_of(fitted), flat.districts, even, average)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from core.base import Frozen
 from core.data.conditions import Criterion
@@ -26,7 +26,7 @@ MAP_NAMES: dict[Projection, str] = {
 }
 IdUse = Literal["only", "included", "excluded"]
 Part = Literal["widened", "region"] | IdUse
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6), AfterValidator(lambda value: round(value, 6))]
+Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Design(Frozen):
@@ -37,6 +37,8 @@ class Design(Frozen):
     """Each column with its weight. With none, the predictors at a weight of one."""
     fitted_on: "Cohort | None" = None
     """Who sets the axes, if not everyone. Everyone is placed on them."""
+    practices: tuple[str, ...] | None = None
+    """What whoever chose that cohort could see. A map fitted on a few people would tell of them."""
 
 
 class Lens(Frozen):
@@ -54,12 +56,12 @@ class Region(Design):
     lens: Lens = Lens()
     """It takes nobody who was out of view."""
     version: int | None = None
-    """For UMAP, whose picture of another version would be another picture altogether."""
+    """That it was drawn on. The map of another version may be mirrored, or quite unlike."""
     outcomes_shown: bool = False
 
     @property
     def design(self) -> Design:
-        return Design(projection=self.projection, factors=self.factors, fitted_on=self.fitted_on)
+        return Design(**{name: getattr(self, name) for name in Design.model_fields})
 
     @property
     def saw_outcome(self) -> bool:
@@ -112,6 +114,9 @@ class Cohort(Frozen):
         return self.model_copy(update={"conditions": self.conditions + new, "suggested": seen})
 
     def without(self, part: "Criterion | Part") -> "Cohort":
+        if part == "excluded" and self.widened:
+            widened = Widening(cohort=self.widened.cohort.without(part), by=self.widened.by)
+            return self.model_copy(update={"widened": widened, "excluded": ()})
         if isinstance(part, str):
             return self.model_copy(update={part: getattr(EVERYONE, part)})
         kept = {

@@ -9,8 +9,10 @@ from typing import Literal
 
 from core import phrasing
 from core.base import Frozen
-from core.data.names import CHANGEABLE, PAST, says
+from core.data.names import CHANGEABLE, says
 from core.errors import UserError, listing
+
+SHOWN_DIGITS = 5
 
 
 class Kind(StrEnum):
@@ -86,10 +88,7 @@ class Column(Frozen):
     @property
     def can_change(self) -> bool:
         """Whether a person could bring its value up or down. Unless that is clear, they cannot."""
-        if self.changeable is not None:
-            return self.changeable
-        texts = (self.name, self.label)
-        return any(says(t, CHANGEABLE) for t in texts) and not any(says(t, PAST) for t in texts)
+        return says(self.label, CHANGEABLE) if self.changeable is None else self.changeable
 
     def show(self, value: float | str | date) -> str:
         """A value as a reader sees it, with its unit."""
@@ -101,8 +100,11 @@ class Column(Frozen):
         return f"{phrasing.number(value)}{gap}{self.unit}"
 
     def show_coded(self, value: float) -> str | None:
-        """As `show`, of a cell of `Table.matrix`. None where it is missing."""
-        return None if math.isnan(value) else self.show(self.levels[int(value)] if self.levels else value)
+        """As `show`, of a cell of `Table.matrix`, but rounded. None where it is missing."""
+        if math.isnan(value):
+            return None
+        digits = max(SHOWN_DIGITS, len(f"{abs(value):.0f}") + 1)
+        return self.show(self.levels[int(value)] if self.levels else float(f"{value:z.{digits}g}"))
 
     def level(self, text: str) -> str:
         """The level that `text` spells, whatever its case and spacing. `B` will do for `B (over 10)`."""

@@ -9,7 +9,13 @@ REACH = 1.5
 
 
 def fences(known: Floats) -> tuple[float, float]:
-    """The observed range, cut at REACH times the width of the central 90% beyond each end of it."""
+    """The observed range, cut at REACH times the width of the central 90% beyond each end of it.
+
+    Where all of those have one value, it is the other values that count.
+    """
     low, high = np.quantile(known, CENTRAL)
-    reach = REACH * (high - low) if high > low else np.inf
+    if low == high:
+        ends = (float(low), *(fences(others) if len(others := known[known != low]) else ()))
+        return min(ends), max(ends)
+    reach = REACH * (high - low)
     return float(max(known.min(), low - reach)), float(min(known.max(), high + reach))

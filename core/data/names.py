@@ -32,18 +32,25 @@ AFTERWARDS = (
 )
 PRESSURE = r"(.* )?(bp|nibp|rr|blood pressure)( .*)?"
 AMOUNT = r"(.* )?(days|age|weight|cost|count|since|to date)( .*)?"
-CHANGEABLE = (
-    r"(.* )?(bmi|mass|weight|waist|hip|obes\w+|[sd]?bp|blood ?pressure|systolic|diastolic|ap (hi|lo)|[hl]dl"
-    r"|chol|cholesterol|triglycerides?|gluc|glucose|(hb ?)?a1c|smok\w+|cigarettes|cigs|tobacco|alco|alcohol"
-    r"|drinks?|activity|(in)?active|exercise|steps|diet|fruits?|veggies|vegetables|salt|sleep)( .*)?"
+_MEASURE = (
+    r"bmi|body mass index|weight|waist|[sd]?bp|blood ?pressure|systolic|diastolic|ap (hi|lo)|[hl]dl|chol"
+    r"|cholesterol|triglycerides?|gluc|glucose|(hb ?)?a1c|smok(e|er|es|ing)|cigarettes|cigs|tobacco|alco"
+    r"|alcohol|drinks?|activity|(in)?active|exercise|steps|diet|fruits?|veggies|vegetables|salt"
 )
-PAST = (
-    r"(.* )?(birth|born|age|ever|years|history|hx|family|mother|father|maternal|parent\w*|previous|prior"
-    r"|past|former|ex|baseline|diagnos\w+|check\w*|told|date|max\w*|peak|high (bp|chol))( .*)?"
+_QUALIFIER = (
+    r"total|serum|plasma|blood|fasting|resting|mean|avg|latest|current(ly)?|body|phys(ical(ly)?)?|daily|weekly"
+    r"|per|day|week|units?|status|level|intake|use|consump(tion)?|heavy|hvy|circumference|hip|ratio|non|c"
+    r"|sys|dia|kg|lbs?|cm|m[2²]?|mm|hg|mmhg|mg|d ?l|m?mol|l|pct|min(ute)?s"
 )
-"""Of a measure that could otherwise change."""
-NEVER = r"(.* )?never( .*)?"
-FORMER = r"(.* )?(former\w*|ex|past|previous\w*|quit|stopped)( .*)?"
+CHANGEABLE = rf"(({_QUALIFIER}) )*({_MEASURE})( ({_MEASURE}|{_QUALIFIER}))*"
+"""A measure and nothing that could make it another thing, such as `survey weight` or `weight at 20`."""
+HABIT = r".*(smok|cig|tobacco|alco|drink).*"
+
+# These are matched against a category's values.
+NEVER = r"never.*|non ?(smoker|drinker)"
+NONE = rf"no|n|none|false|0|{NEVER}"
+FORMER = r"(former\w*|ex|past|previous\w*|quit|stopped)( .*)?|ex(smoker|drinker)"
+NOT_KNOWN = r"unk(nown)?|missing|refused|declined|other|n ?a|no info.*|(not|don t) (known?|recorded|stated)"
 BIRTH = r".*(birth|born).*|dob|d o b"
 DATE = rf".*(date|datum).*|(last )?(seen|visit|admitted|discharged)|.* (on|at|dt)|{BIRTH}"
 

@@ -85,7 +85,11 @@ class Confusion(Frozen):
     def workload(self, *, negatives_callable: bool) -> str:
         if not self.callable:
             return "Nobody here is waiting for a result, so there is nobody to call."
-        whom = "not yet diagnosed" if negatives_callable else "others with no result yet"
+        whom = (
+            "not yet diagnosed"
+            if negatives_callable
+            else f"other{'s' * (self.callable > 1)} with no result yet"
+        )
         expected = round(self.expected_cases)
         cases = f"about {phrasing.counted(expected, 'case')}" if expected else "less than one case"
         calls = f"To call: {self.to_call:,} of the {self.callable:,} {whom}."

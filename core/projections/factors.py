@@ -1,5 +1,6 @@
 """Predictors into standardised factors, one for each anchor."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -47,11 +48,17 @@ class Factor:
         """Of its standardised values, where they are known."""
         return 1.0 if self.level is None else self.mean * (1 - self.mean) / self.scale**2
 
+    @property
+    def is_flag(self) -> bool:
+        """Whether it is a number that is only ever 0 or 1."""
+        ends = self.column.kind is Kind.NUMBER and self.limits == (0, 1)
+        return ends and math.isclose(self.scale**2, self.mean * (1 - self.mean), rel_tol=1e-6)
+
     def words(self, *, high: bool) -> str:
         """`BMI: high`, `Sex: Female`."""
         label, levels = self.column.label, self.column.levels
         if self.column.kind is Kind.NUMBER:
-            return f"{label}: {'high' if high else 'low'}"
+            return f"{label}: {int(high) if self.is_flag else 'high' if high else 'low'}"
         if high:
             return self.label
         if self.level is None or len(levels) == 2:

@@ -1,6 +1,7 @@
 """The linear risk maps of Harle, Neill and Padman (2008), each with its separator."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -60,6 +61,13 @@ class LinearMap(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.prior_log_odds_ = float(np.log(y.sum() / (~y).sum()))
         return self
 
+    def reach_to(self, X: Floats) -> None:
+        """Lets in these rows' range too. Or a map of the old would put all who are younger at one age."""
+        wider = {f.slot: f.limits for f in find_factors(X, self.columns) if f.level is None}
+        for j, factor in enumerate(self.factors_):
+            ends = (*factor.limits, *wider.get(factor.slot, ()))
+            self.factors_[j] = replace(factor, limits=(min(ends), max(ends)))
+
     def transform(self, X: Floats) -> Floats:
         """Shape (rows, 2)."""
         points = np.zeros((2, len(X)))
@@ -96,7 +104,7 @@ def _class_axes(Z: Floats, classes: Ints | None) -> Floats:
     assert classes is not None
     met, own, counts = np.unique(classes, return_inverse=True, return_counts=True)
     if len(met) < 3:
-        raise UserError(f"LD1 × LD2 needs people of three classes, and there are {len(met)} here.")
+        raise UserError("LD1 × LD2 needs a few people in each of three classes.")
     means = (np.eye(len(met))[own].T @ Z) / counts[:, None]
     within, between = Z - means[own], (means - Z.mean(axis=0)) * np.sqrt(counts)[:, None]
     # scikit-learn shrinks the total scatter too, which makes an axis of the direction in which nobody varies.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from core.base import Floats, Ints
 from core.projections.factors import Factor, standardise
@@ -46,8 +47,8 @@ class Points:
 
 
 def lowest(values: Floats, count: int) -> Ints:
-    """The positions of the lowest finite values, in order; ties go to the earlier."""
+    """Where the lowest finite values are, in order. Ties are shuffled: a file may be sorted by outcome."""
     count = min(count, len(values))
     limit = np.partition(values, count - 1)[count - 1] if count else -np.inf
     near = np.flatnonzero((values <= limit) & np.isfinite(values))
-    return near[np.argsort(values[near], kind="stable")[:count]]
+    return near[np.lexsort((pd.util.hash_array(near), values[near]))[:count]]

@@ -14,7 +14,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.dialects.sqlite import insert
 
 from core.data.cohort import EVERYONE, MAX_DEPTH, Cohort
-from core.data.columns import Kind, find_name
+from core.data.columns import Kind, Role, find_name
 from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError, listing
@@ -176,6 +176,14 @@ class Study:
         suggested = tuple(condition.checked(self.schema.columns) for condition in cohort.suggested)
         if cohort.widened:
             self.checked(cohort.widened.cohort)
+        drawn_on = (cohort.region and cohort.region.version) or self.version.number
+        if drawn_on != self.version.number and not all(
+            study.schema.having(Role.ID) for study in (self, self.at_version(drawn_on))
+        ):
+            raise UserError(
+                f"This cohort's lasso was drawn on version {drawn_on}, and with no ids its people cannot be "
+                f"found in version {self.version.number}. Draw it again."
+            )
         return cohort.model_copy(update={"conditions": conditions, "suggested": suggested})
 
     def _load(self) -> Table:

@@ -1,6 +1,6 @@
 """One person: their risk, the reasons for it, and what the model would say of other values."""
 
-from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -13,15 +13,14 @@ from app.record_link import record_link
 from app.shell import patient
 from core import phrasing
 from core.analysis.patient.person import Person, person
-from core.analysis.patient.subject import Subject
-from core.analysis.patient.what_if import scenario
+from core.analysis.patient.what_if import Scenario, scenario
 from core.workspace.study import Study
 from pages.patient import company_panel, finder, form, result_panel
 from pages.patient.links import BODY, WHO, subject_at
 from pages.patient.reason_panel import MOST_SHOWN, reason_body
 from pages.patient.risk_panel import risk_body
 
-PRINT = "patient-print"
+PRINT, ASKED = "patient-print", "patient-asked"
 
 
 def layout(study: Study) -> Component:
@@ -33,7 +32,13 @@ def register(dash: Dash) -> None:
     for part in (finder, form, result_panel, company_panel):
         part.register(dash)
     dash.clientside_callback(
-        "(clicks) => { if (clicks) window.print(); }", Input(PRINT, "n_clicks"), prevent_initial_call=True
+        ClientsideFunction("patient", "print"), Input(PRINT, "n_clicks"), prevent_initial_call=True
+    )
+    dash.clientside_callback(
+        ClientsideFunction("patient", "opened"),
+        Output(finder.ERROR, "children", allow_duplicate=True),
+        Input(ASKED, "data"),
+        prevent_initial_call="initial_duplicate",
     )
 
     @dash.callback(
@@ -42,39 +47,38 @@ def register(dash: Dash) -> None:
         Input(slider.SETTLED, "data"),
         Input(COHORT, "data"),
         State(SHOWN, "data"),
-        State(WHO, "data", allow_optional=True),
+        State(ASKED, "data", allow_optional=True),
     )
     def show(
-        chosen: patient.Chosen | None, at: float, key: str | None, shown: Shown | None, before: int | None
+        chosen: patient.Chosen | None, at: float, key: str | None, shown: Shown | None, before: str | None
     ) -> Component:
         study = shown_study(shown)
         if (position := patient.position_of(study, chosen)) == patient.NOBODY:
             return finder.highest(study, study.cohort(key))
-        if position == before:  # a filter, which must not undo what has been typed
+        assert chosen is not None
+        if (asked := chosen["asked"]) == before:  # a filter, which must not undo what has been typed
             raise PreventUpdate
-        set_props(finder.ERROR, {"children": ""})
-        subject = subject_at(study, position)
-        sheet = _new(subject) if subject.index is None else _listed(subject, at)
-        return html.Div(
-            [dcc.Store(id=WHO, data=position), *sheet], className="stack sheet", key=str(position)
-        )
+        given = scenario(subject_at(study, position), {})
+        sheet = _new(given) if position == patient.NEW else _listed(given, at)
+        stores = dcc.Store(id=WHO, data=position), dcc.Store(id=ASKED, data=asked)
+        return html.Div([*stores, *sheet], className="stack sheet", key=asked, tabIndex=-1)
 
 
-def _listed(subject: Subject, at: float) -> list[Component]:
-    study, found = subject.study, person(subject)
+def _listed(given: Scenario, at: float) -> list[Component]:
+    study, found = given.subject.study, person(given.subject)
     main = sorted(found.reasons, key=lambda reason: -abs(reason.log_odds))[:MOST_SHOWN]
     return [
         _heading(study, name_of(found.id, study.schema), found),
-        _risk_and_reasons(risk_body(subject, found.risk, at), reason_body(study, found)),
-        _what_if(subject, [reason.column for reason in main]),
+        _risk_and_reasons(risk_body(given, found.risk, at), reason_body(study, found)),
+        _what_if(given, [reason.column for reason in main]),
         html.Div(company_panel.layout(), className="duo"),
     ]
 
 
-def _new(subject: Subject) -> list[Component]:
+def _new(given: Scenario) -> list[Component]:
     return [
-        _heading(subject.study, "A new person", None),
-        _what_if(subject, []),
+        _heading(given.subject.study, "A new person", None),
+        _what_if(given, []),
         _risk_and_reasons([html.Div(id=result_panel.NEW_RISK)], [html.Div(id=result_panel.NEW_REASONS)]),
         html.Div(company_panel.layout(), className="duo"),
     ]
@@ -84,9 +88,9 @@ def _risk_and_reasons(risk: list[Child], reasons: list[Child]) -> Component:
     return html.Div([card("Risk", risk, name="risk"), card("Why", reasons)], className="duo")
 
 
-def _what_if(subject: Subject, main: list[str]) -> Component:
-    beside = html.Div(result_panel.layout(subject.study), className="stack beside")
-    return html.Div([form.layout(scenario(subject, {}), main), beside], className="duo wide-first")
+def _what_if(given: Scenario, main: list[str]) -> Component:
+    beside = html.Div(result_panel.layout(given.subject.study), className="stack beside")
+    return html.Div([form.layout(given, main), beside], className="duo wide-first")
 
 
 def _heading(study: Study, name: str, found: Person | None) -> Component:

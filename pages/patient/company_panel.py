@@ -87,7 +87,7 @@ def similar_body(given: Scenario, why: Explanation) -> list[Child]:
     # Other people's details are not for a sheet that a patient may be handed.
     return [
         html.P(sentence, className="prose"),
-        html.Div(table(header, rows, "figures"), className="scrolls unprinted"),
+        html.Div(table(header, rows, "figures alike"), className="scrolls unprinted"),
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import dash_bootstrap_components as dbc
 import numpy as np
-from dash import ALL, Dash, Input, Output, Patch, State, html, set_props
+from dash import ALL, ClientsideFunction, Dash, Input, Output, Patch, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -24,13 +24,12 @@ from core.analysis.patient.dials import Dial, dial
 from core.analysis.patient.what_if import Curve, Scenario, scenario
 from core.base import Floats
 from core.data.columns import Column
-from pages.patient.links import BLANK, OF, VALUE, box_value, part_id, subject_at
+from pages.patient.links import BLANK, OF, TYPED, VALUE, box_value, part_id, subject_at
 
 ROWS, MORE, UNDO, PICTURE = "whatif-rows", "whatif-more", "whatif-undo", "whatif-picture"
 TRY = Presses("whatif-try", ("slot", "typed", "place"))
 MOST_AT_FIRST = 30
 MOST_LEVELS_NAMED = 5
-TYPING_MS = 350
 
 
 def layout(given: Scenario, main: Sequence[str]) -> Component:
@@ -54,6 +53,7 @@ def layout(given: Scenario, main: Sequence[str]) -> Component:
         html.Div([_row(given, column) for column in shown], id=ROWS, className="dials"),
         html.Div(more, hidden=not others, className="unprinted"),
         TRY.store(),
+        dcc.Store(id=TYPED),
     ]
     undo = button("Clear" if new else "Back to their values", UNDO, sign="arrow-counterclockwise")
     return card("Their values" if new else "What if", body, tools=[undo], name="what-if")
@@ -62,9 +62,12 @@ def layout(given: Scenario, main: Sequence[str]) -> Component:
 def register(dash: Dash) -> None:
     slots = State({"type": VALUE, "slot": ALL}, "id")
 
-    @TRY.on(dash)
-    def try_it(pressed: dict[str, Any]) -> None:
-        set_props({"type": VALUE, "slot": pressed["slot"]}, {"value": pressed["typed"]})
+    TRY.in_browser(dash, ClientsideFunction("patient", "tryIt"))
+    dash.clientside_callback(
+        ClientsideFunction("patient", "typed"),
+        Output(TYPED, "data"),
+        Input({"type": VALUE, "slot": ALL}, "value"),
+    )
 
     @dash.callback(
         Output({"type": VALUE, "slot": ALL}, "value"),
@@ -143,7 +146,6 @@ def _row(given: Scenario, column: Column) -> Component:
             size="sm",
             inputmode="decimal",
             placeholder="missing",
-            debounce=TYPING_MS,
             autocomplete="off",
         )
     label = html.Span([column.label, " ", html.Small(column.unit)])
@@ -161,7 +163,12 @@ def _bar(given: Scenario, knob: Dial, risks: Floats | None, marked: Sequence[Cha
 
     marks: list[Child] = []
     if not math.isnan(value) and (value in grid or not column.nominal):
-        marks.append(html.I(className="here", style=at(value)))
+        marks.append(
+            html.I(
+                className="here" + " below" * bool(value < grid[0]) + " above" * bool(value > grid[-1]),
+                style=at(value),
+            )
+        )
     for change in marked:
         lowers, said = (
             change.risk < (given.risk or 0),
@@ -173,6 +180,7 @@ def _bar(given: Scenario, knob: Dial, risks: Floats | None, marked: Sequence[Cha
                 id=try_id(given, change, "bar"),
                 style=at(change.value),
                 title=said,
+                tabIndex=-1,  # the list beside the form has the same buttons
                 **aria(label=said),
             )
         )

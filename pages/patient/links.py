@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from dash import ALL, Input, State, ctx
+from dash import Input, State
+from dash.exceptions import PreventUpdate
 
 from app.context import SHOWN, Shown, shown_study
 from app.shell.patient import NEW
@@ -17,8 +18,12 @@ WHO = "patient-who"
 VALUE = "whatif-value"
 BLANK = "missing"
 """Among a category's options, which are otherwise the positions of its levels."""
-FORM = Input({"type": VALUE, "slot": ALL}, "value")
+TYPED = "whatif-typed"
+"""A store that holds each box's slot and value, once typing has paused."""
+FORM = Input(TYPED, "data")
 OF = State(WHO, "data"), State(SHOWN, "data")
+
+Boxes = list[tuple[int, str]]
 
 
 def subject_at(study: Study, position: int) -> Subject:
@@ -29,12 +34,14 @@ def part_id(kind: str, study: Study, column: Column) -> dict[str, Any]:
     return {"type": kind, "slot": study.schema.predictors.index(column)}
 
 
-def read_form(position: int, shown: Shown | None) -> tuple[Scenario, list[Column]]:
-    """Within a callback whose first input is FORM. Also gives the columns that the form has."""
-    study, boxes = shown_study(shown), ctx.inputs_list[0]
+def read_form(boxes: Boxes | None, position: int, shown: Shown | None) -> tuple[Scenario, list[Column]]:
+    """Also gives the columns that the form has."""
+    if boxes is None:
+        raise PreventUpdate
+    study = shown_study(shown)
     predictors = study.schema.predictors
-    columns = [predictors[box["id"]["slot"]] for box in boxes]
-    typed = {c.name: _text(c, str(box.get("value") or "")) for c, box in zip(columns, boxes, strict=True)}
+    columns = [predictors[slot] for slot, _ in boxes]
+    typed = {column.name: _text(column, text) for column, (_, text) in zip(columns, boxes, strict=True)}
     return scenario(subject_at(study, position), typed), columns
 
 

@@ -43,7 +43,7 @@ def reason_body(study: Study, found: Explanation) -> list[Child]:
     if rest:
         rows.append(step(f"{len(rest):,} smaller ones", ["", ""], sum(r.log_odds for r in rest)))
     rows.append(_end("This person", total, found.risk))
-    header = ("", "Value", "Typical", "Effect", "", "Log-odds", "Risk so far")
+    header = ("", "Value", "Median", "Effect", "", "Log-odds", "Risk so far")
     head = html.Thead(html.Tr([html.Th(title, scope="col") for title in header]))
     return [
         html.P(found.sentence, className="lead-in", id="patient-why"),
@@ -63,9 +63,11 @@ def _end(label: str, log_odds: float, risk: float) -> Component:
 
 def _values(study: Study, reason: Reason) -> list[Child]:
     column = study.schema.column(reason.column)
-    typical = dial(study, column).typical
-    usual = column.show_coded(typical) if column.levels else phrasing.number(float(f"{typical:.4g}"))
-    return [reason.value or html.Em("missing"), "" if math.isnan(typical) else str(usual)]
+    median = math.nan if column.levels else dial(study, column).median
+    return [
+        reason.value or html.Em("missing"),
+        "" if math.isnan(median) else phrasing.number(float(f"{median:.4g}")),
+    ]
 
 
 def _in_words(push: float) -> str:
@@ -78,5 +80,6 @@ def _missing(found: Explanation) -> str:
     if not (missing := found.missing):
         return "No value is missing."
     more = f" and {len(missing) - MOST_NAMED:,} more" if len(missing) > MOST_NAMED else ""
-    them = "it" if len(missing) == 1 else "them"
-    return f"Missing: {', '.join(missing[:MOST_NAMED])}{more}. The risk is worked out without {them}."
+    counts = any(r.value is None and way_of(r.log_odds) != "neither" for r in found.reasons)
+    why = " A blank counts too, by what became of others with the same blank." if counts else ""
+    return f"Missing: {', '.join(missing[:MOST_NAMED])}{more}.{why}"

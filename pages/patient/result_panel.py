@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from app.components import Child, button, card, graph, remembered, segments
 from app.context import Shown
-from app.figures.place import place_figure, pull_words
+from app.figures.place import SLIGHT, place_figure, pull_words
 from app.figures.theme import Figure, blank_figure
 from app.map_choice import ADJUSTED, PLAIN_NAMES, Adjustments, design_of
 from app.slider import SETTLED
@@ -23,7 +23,7 @@ from core.data.cohort import Projection
 from core.errors import UserError
 from core.workspace.study import Study
 from pages.patient import company_panel, form
-from pages.patient.links import FORM, OF, read_form
+from pages.patient.links import FORM, OF, Boxes, read_form
 from pages.patient.reason_panel import reason_body
 from pages.patient.risk_panel import flag, risk_body
 
@@ -31,12 +31,12 @@ RESULT, CHANGES, MAP, PULLS, PROJECTION, NEW_RISK, NEW_REASONS = (
     f"whatif-{part}"
     for part in ("result", "changes", "map", "pulls", "projection", "new-risk", "new-reasons")
 )
-PULLS_NAMED = 3
+PULLS_NAMED, EDITS_NAMED = 3, 6
 
 
 def layout(study: Study) -> list[Component]:
     maps = [{"value": p, "label": PLAIN_NAMES[p]} for p in projections(study.schema) if p != "umap"]
-    result = [html.Div(id=RESULT, role="status"), html.Div(id=CHANGES), html.P(CAUTION, className="note")]
+    result = [html.Div(id=RESULT, role="status"), html.P(CAUTION, className="note")]
     return [
         card("With these values", result, name="result"),
         card(
@@ -45,6 +45,7 @@ def layout(study: Study) -> list[Component]:
             tools=[segments(PROJECTION, maps, "pca", **remembered(study))],
             name="place",
         ),
+        card("Small changes that move it most", [html.Div(id=CHANGES, tabIndex=-1)], name="moves"),
     ]
 
 
@@ -57,8 +58,8 @@ def register(dash: Dash) -> None:
         State(SETTLED, "data"),
         *OF,
     )
-    def answer(_values: list[str], at: float, position: int, shown: Shown | None) -> tuple[Any, ...]:
-        given, columns = read_form(position, shown)
+    def answer(boxes: Boxes | None, at: float, position: int, shown: Shown | None) -> tuple[Any, ...]:
+        given, columns = read_form(boxes, position, shown)
         own = curves(given, columns)
         lower, higher = (changes(own, given.risk or 0, lower=way) for way in (True, False))
         if given.subject.index is None:
@@ -75,13 +76,13 @@ def register(dash: Dash) -> None:
         *OF,
     )
     def locate(
-        _values: list[str],
+        boxes: Boxes | None,
         projection: Projection,
         adjustments: Adjustments,
         position: int,
         shown: Shown | None,
     ) -> tuple[Figure, str]:
-        given, _ = read_form(position, shown)
+        given, _ = read_form(boxes, position, shown)
         try:
             found = place(given, design_of(given.subject.study, projection, adjustments))
         except UserError as error:
@@ -89,12 +90,11 @@ def register(dash: Dash) -> None:
         if found.now is None:
             return place_figure(found), "Everyone else is in grey."
         named = (
-            f"{p.anchor.label} {pull_words(p).lower()}"
-            for p in found.pulls[:PULLS_NAMED]
-            if round(p.force, 2)
+            f"{p.anchor.label} {pull_words(p)}" for p in found.pulls[:PULLS_NAMED] if abs(p.force) >= SLIGHT
         )
         ring = " The ring is where they are listed." if found.listed and found.listed != found.now else ""
-        return place_figure(found), f"{'; '.join(named) or 'Nothing pulls'}. A blank pulls nowhere.{ring}"
+        line = " Dashed is the map’s own separator." if found.frame.separator else ""
+        return place_figure(found), f"{'; '.join(named) or 'Nothing pulls much'}.{ring}{line}"
 
 
 def _show_new(given: Scenario, at: float) -> None:
@@ -109,7 +109,7 @@ def _show_new(given: Scenario, at: float) -> None:
     if risk is not None:
         why = explain(subject, given.values, risk)
         panels = {
-            NEW_RISK: risk_body(subject, risk, at),
+            NEW_RISK: risk_body(given, risk, at),
             NEW_REASONS: reason_body(subject.study, why),
             company_panel.RULES: company_panel.rule_body(given),
             company_panel.SIMILAR: company_panel.similar_body(given, why),
@@ -124,18 +124,26 @@ def _result(given: Scenario, at: float) -> list[Child]:
         why = next(
             iter(given.problems.values()), "Type in what is known. Blanks may stay blank. Nothing is stored."
         )
-        return [html.P(html.Strong("No risk", id="whatif-risk"), className="person-risk none"), html.P(why)]
+        return [
+            html.P(html.Strong("No estimate", id="whatif-risk"), className="person-risk none"),
+            html.P(why),
+        ]
     if subject.index is None:
         told = f"From {len(given.edited):,} of {phrasing.counted(given.inputs.count, 'value')}."
     elif given.edited:
         listed = phrasing.percent(risks(subject.study)[subject.index])
-        told = (
-            f"With {phrasing.counted(len(given.edited), 'value')} changed. Their listed risk stays {listed}."
-        )
+        told = f"Their listed risk stays {listed}."
     else:
         told = "Nothing is changed, so this is their listed risk."
     figure = html.Strong(phrasing.percent(risk), id="whatif-risk")
-    return [html.P([figure, flag(risk, at)], className="person-risk"), html.P(told)]
+    return [html.P([figure, flag(risk, at)], className="person-risk"), html.P(_edits(given) + told)]
+
+
+def _edits(given: Scenario) -> str:
+    columns = [given.subject.study.schema.column(name) for name in given.edited]
+    named = [f"{c.label} {c.show_coded(given.value(c)) or 'missing'}" for c in columns[:EDITS_NAMED]]
+    more = f" and {len(columns) - len(named):,} more" * (len(columns) > len(named))
+    return f"With {', '.join(named)}{more}. " * bool(named)
 
 
 def _changes(given: Scenario, lower: Sequence[Change], higher: Sequence[Change]) -> list[Child]:
@@ -168,6 +176,6 @@ def _changes(given: Scenario, lower: Sequence[Change], higher: Sequence[Change])
         ]
 
     return [
-        *listing("▼ Small changes that lower it most", "lower", lower),
-        *listing("▲ Small changes that raise it most", "raise", higher),
+        *listing("▼ Lower", "lower", lower),
+        *listing("▲ Higher", "raise", higher),
     ]

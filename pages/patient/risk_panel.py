@@ -5,9 +5,10 @@ from dash.development.base_component import Component
 
 from app.components import Child
 from app.figures import sketches
+from app.person import expectation
 from core import phrasing
 from core.analysis.patient.standing import Standing, standing
-from core.analysis.patient.subject import Subject
+from core.analysis.patient.what_if import Scenario
 
 CLEAR_OF_ENDS = (12, 88)
 """In percent of the width. A label nearer an end than this turns inwards."""
@@ -15,17 +16,18 @@ CLEAR_OF_ENDS = (12, 88)
 
 def flag(risk: float, at: float) -> Component:
     on, text = risk >= at, phrasing.threshold(at)
-    return html.Span(f"{'Flagged' if on else 'Not flagged'} at {text}", className="flag" + " flag-on" * on)
+    return html.Span(
+        f"{'Flagged' if on else 'Not flagged'} (threshold {text})", className="flag" + " flag-on" * on
+    )
 
 
-def risk_body(subject: Subject, risk: float, at: float) -> list[Child]:
-    found, frequency = standing(subject, risk), phrasing.frequency(risk)
-    about = "" if frequency[0].isalpha() else "about "
+def risk_body(given: Scenario, risk: float, at: float) -> list[Child]:
+    found, frequency = standing(given.subject, risk), phrasing.frequency(risk)
     lead = [
         html.P(
             [html.Strong(phrasing.percent(risk), id="patient-risk"), flag(risk, at)], className="person-risk"
         ),
-        html.P(f"Of people scored like this, {about}{frequency} are cases.", className="lead-in"),
+        html.P(expectation(risk), className="lead-in"),
         html.P(
             f"The study’s average is {phrasing.frequency(found.mean)}. This risk is higher than that of "
             f"{phrasing.percent(found.lower / found.people)} of its {phrasing.people(found.people)}."
@@ -34,6 +36,7 @@ def risk_body(subject: Subject, risk: float, at: float) -> list[Child]:
     picture = html.Img(src=sketches.hundred(round(100 * risk)), alt=frequency, className="hundred")
     return [
         html.Div([html.Div(lead, className="stack"), picture], className="risk-lead"),
+        *(html.P(caution, className="note note-caution") for caution in given.cautions),
         _among_everyone(found, risk, at),
         html.P(found.observed, id="patient-alike", className="note"),
     ]

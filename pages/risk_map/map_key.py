@@ -44,7 +44,7 @@ def _colours(view: RiskMap, colours: Palette) -> list[Component]:
         low, high = colouring.labels
         bar = html.I(className="glyph-scale", style={"background": gradient(colours.scale)})
         entries.append(html.Span([low, bar, high]))
-    shapes = ("flagged", "cross", "flagged", "unflagged", "unflagged") if colours.crossed else ()
+    shapes = ("flagged", "cross", "flagged", "dot", "dot") if colours.crossed else ()
     entries += [
         _entry(shapes[k] if shapes else "level", name, colour) for k, (name, colour) in enumerate(colours.key)
     ]

@@ -195,7 +195,7 @@ def register(dash: Dash) -> None:
                 **dict(design_of(study, projection, adjustments)),
                 corners=corners,
                 lens=lens,
-                version=study.version.number if projection == "umap" else None,
+                version=study.version.number,
                 outcomes_shown=colouring(study, colour_by).shows_outcomes,
             )
         except ValidationError:

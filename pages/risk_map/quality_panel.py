@@ -80,7 +80,7 @@ def register(dash: Dash) -> None:
         except UserError as error:
             return [html.P(str(error), className="too-few")]
         name = "This map, by a vote of neighbours" if design.projection == "umap" else "This map’s separator"
-        every = {name: own, **map_quality.rival_scores(study, cohort, design)}
+        every = {name: own, **map_quality.rival_scores(study, cohort)}
         rows: list[list[Any]] = [
             [title, phrasing.percent(score.error), f"{score.auroc:.3f}"] for title, score in every.items()
         ]
@@ -117,7 +117,7 @@ def _sides(study: Study, cohort: Cohort, design: Design, at: float) -> list[Chil
             f"The separator sees two axes and asks for even odds: {phrasing.people(found.past)} "
             f"{'is' if found.past == 1 else 'are'} past it. The threshold sees the full model and asks for "
             f"{phrasing.threshold(at)}: it flags {found.flagged:,}, and {found.both:,} of those are past the "
-            "separator. Only flags lead to calls."
+            "separator. Both counts include people whose outcome is not known."
         ),
     ]
 

@@ -177,6 +177,28 @@ def test_map_gives_anchors_on_one_circle_and_places_that_a_filter_leaves_alone(r
     assert 0.05 < found["cv_error"] < 0.25
 
 
+def test_map_takes_factors_weights_and_a_refit(run):
+    plain = run("map", "clinic", "--factors", "age,bmi,waist,sex", "--without", "sex")
+    heavy = run("map", "clinic", "--factors", "age,bmi,waist", "--weight", "bmi=3")
+    own = run("map", "clinic", "--where", "sex = F", "--refit")
+    before, after = ({a["column"]: a["weights"][0] for a in found["anchors"]} for found in (plain, heavy))
+    assert after["bmi"] / after["waist"] == pytest.approx(3 * before["bmi"] / before["waist"])
+    assert (set(before), sum(plain["explained"]) > 0.9) == ({"age", "bmi", "waist"}, True)
+    assert "sex" not in {anchor["column"] for anchor in own["anchors"]}
+
+
+def test_patient_gives_the_listed_risk_and_what_a_scored_file_would(run, patients):
+    one = patients[patients["bmi"].isna()].iloc[:1]
+    new = one.assign(id="new", age=70)
+    pd.concat([one, new]).to_csv("p.csv", index=False)
+    run("score", "clinic", "p.csv", "--out", "out.csv")
+    found, scored = run("patient", "clinic", *one["id"]), read_csv("out.csv")["risk"]
+    assert (found["risk"], found["missing"]) == (pytest.approx(scored[0], rel=1e-12), ["bmi"])
+    assert found["risk"] == found["listed_risk"]
+    typed = [f"--set={name}={new[name].item()}" for name in ("age", "sex", "waist", "smoker", "region")]
+    assert run("patient", "clinic", *typed)["risk"] == pytest.approx(scored[1], rel=1e-12)
+
+
 @pytest.mark.parametrize("options", [(), ("--all-rows",)])
 def test_rules_count_the_labelled_people_of_the_cohort(run, patients, options):
     known = patients[patients["ill"].notna() & (patients["age"] > 30)]
@@ -190,10 +212,16 @@ def test_rules_count_the_labelled_people_of_the_cohort(run, patients, options):
 
 @pytest.mark.parametrize(
     ("command", "words"),
-    [("train", "AUROC"), ("map", "Smoker: yes"), ("threshold", "you flag"), ("rules", "Age over")],
+    [
+        ("train", "AUROC"),
+        ("map", "Smoker: yes"),
+        ("threshold", "you flag"),
+        ("rules", "Age over"),
+        ("patient 00003", "not the effect of a treatment"),
+    ],
 )
 def test_commands_also_answer_in_words(run, command, words):
-    assert words in run(command, "clinic", as_json=False)
+    assert words in run(command.split()[0], "clinic", *command.split()[1:], as_json=False)
 
 
 def test_an_empty_cohort_has_undefined_rates_and_no_rules(run):
@@ -216,6 +244,11 @@ def test_an_empty_cohort_has_undefined_rates_and_no_rules(run):
         ("score clinic p.csv --out out.csv", "lacks 'bmi'"),
         ("score clinic p.csv --out p.csv", "would destroy"),
         ("score clinic --out elsewhere/out.csv", "Cannot write"),
+        ("patient clinic 00003 --set age=250", "Age from 20 to 89, so it gives no risk for 250"),
+        ("patient clinic 3", "there is '00003'"),
+        ("patient clinic", "Give an id"),
+        ("map clinic --weight age=9", "at most 4"),
+        ("cohort clinic --widen 5", "is everyone"),
         ("serve --host 0.0.0.0", "this computer only"),
     ],
 )

@@ -1,6 +1,7 @@
 """Works the dashboard as a person would, and reads what it shows."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from itertools import combinations
@@ -24,6 +25,10 @@ def chromium():
         yield playwright.chromium.launch(
             executable_path=browser_program(), args=["--enable-unsafe-swiftshader"]
         )
+
+
+def sheets_of_paper(page):
+    return [len(re.findall(rb"/Type /Page\b", page.pdf(format=size))) for size in ("A4", "Letter")]
 
 
 class Dashboard:

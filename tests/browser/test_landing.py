@@ -216,10 +216,10 @@ def test_a_click_shows_that_person(dashboard, demo_address, people):
         dashboard.expect(".offcanvas.show .offcanvas-title").to_have_text(f"Person {person['id']}")
         dashboard.expect("#person-risk").to_have_text(f"{person['risk']:.1%}")
         flag = "Flagged" if person["risk"] >= dashboard.threshold else "Not flagged"
-        dashboard.expect("#person-flag").to_have_text(f"{flag} at {100 * dashboard.threshold:g}%")
+        dashboard.expect("#person-flag").to_have_text(f"{flag} (threshold {100 * dashboard.threshold:g}%)")
         dashboard.expect(".reasons").to_contain_text(f"Age{person['age']} years")
         assert person["id"] not in dashboard.page.url
-        dashboard.page.locator(".offcanvas .btn-close").click()
+        dashboard.page.locator(".offcanvas.show .btn-close").click()
         dashboard.expect("#person-risk").to_be_hidden()
         dashboard.hover(person["x"], person["y"])
 
@@ -229,14 +229,14 @@ def test_both_maps_are_round_and_legible(dashboard, demo_address, width, height)
     page = dashboard.page
     page.set_viewport_size({"width": width, "height": height})
     dashboard.open(demo_address)
-    for name in ("PC1 × PC2", "PC1 × LD"):
-        page.get_by_text(name, exact=True).click()
+    for name in ("pca", "lda"):
+        page.select_option("#map-projection", name)
         page.wait_for_function(
             f"""(level) => {{
                 const line = {PLOT}.layout.shapes.find((shape) => shape.name === "separator");
                 return Math.abs(line.y0 - line.y1) < 1e-9 === level;
             }}""",
-            arg="LD" in name,
+            arg=name == "lda",
         )
         dashboard.expect_legible_labels(15)
         centre = complex(*dashboard.pixel(0, 0))

@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 
 from core.analysis.plane import places
 from core.analysis.risks import TRAIN
+from core.data.cohort import Design
 from core.workspace import jobs
+from tests.browser.dashboard import sheets_of_paper
 from tests.support import table_of, wait_for
 
 MARKUP = "<a href=x>y</a>"
@@ -39,14 +41,19 @@ def test_a_new_study_trains_in_the_background_and_its_text_stays_text(dashboard,
     dashboard.add_filter(MARKUP, level=MARKUP)
     dashboard.expect("#cohort-size").to_contain_text(f"{(frame[MARKUP] == MARKUP).sum()} people")
     dashboard.expect("#threshold-among").to_contain_text(f"{(frame[MARKUP] == MARKUP).sum()} people")
-    person = places(study, "pca")[frame[MARKUP] == MARKUP].iloc[0]
+    person = places(study, Design())[frame[MARKUP] == MARKUP].iloc[0]
     dashboard.hover(person["x"], person["y"])
     dashboard.expect(".hovertext").to_contain_text("<b>")
     dashboard.click()
     dashboard.expect(".reasons").to_contain_text(MARKUP)
     assert page.locator("a[href=x], svg a").count() == 0
 
-    page.keyboard.press("Escape")
+    dashboard.press("Open their page")
+    dashboard.expect(".dials").to_contain_text(MARKUP)
+    dashboard.expect(".who h2").to_have_text(f"Person {person['id']}")
+    dashboard.expect("#patient-similar").to_contain_text("<b>")
+    assert page.locator("a[href=x], svg a, main b").count() == 0
+    assert sheets_of_paper(page) == [1, 1]
     for name, drawn in (("Cohorts", ".flow"), ("Compare", ".annotation-text"), ("Studies", ".studies")):
         page.get_by_role("link", name=name, exact=True).click()
         expect(page.locator(drawn).first).to_contain_text(MARKUP)

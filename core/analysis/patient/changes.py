@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logit
 
-from core.analysis.patient.person import NEGLIGIBLE
 from core.analysis.patient.what_if import Curve
 from core.base import Floats, Frozen, Mask
-from core.data.names import FORMER, NEVER, says
+from core.data.names import FORMER, HABIT, NEVER, NONE, NOT_KNOWN, says
 
 MOST_CHANGES = 5
+SMALL, LARGEST = 0.5, 3
+LEAST_EFFECT = 0.03
+"""In log-odds."""
 CAUTION = (
     "This describes the model, not the effect of a treatment. It has learned what goes with the outcome, "
     "and changing a value need not change anyone’s real risk."
@@ -39,8 +41,9 @@ def changes(curves: Sequence[Curve], risk: float, *, lower: bool) -> list[Change
         column, grid = curve.dial.column, curve.dial.grid
         if not column.can_change or math.isnan(curve.value):
             continue
-        worth = sign * (curve.risks - risk) * np.exp(-(_steps(curve) ** 2) / 2)
-        offered = curve.seen & _possible(curve) & (sign * (logit(curve.risks) - logit(risk)) >= NEGLIGIBLE)
+        size, moves = _sizes(curve), sign * (logit(curve.risks) - logit(risk)) >= LEAST_EFFECT
+        worth = sign * (curve.risks - risk) * np.exp(-(size**2) / 2)
+        offered = moves & curve.seen & (size <= LARGEST) & _sensible(curve, lower=lower)
         if offered.any():
             best = int(np.where(offered, worth, -1).argmax())
             change = Change(
@@ -57,18 +60,28 @@ def changes(curves: Sequence[Curve], risk: float, *, lower: bool) -> list[Change
     return sorted(best_first, key=lambda change: -sign * change.risk)
 
 
-def _steps(curve: Curve) -> Floats:
-    """In standard deviations. Two values with no order, or the only two, are one apart."""
+def _sizes(curve: Curve) -> Floats:
+    """A step to the next level counts as one, and so does SMALL of a number's standard deviation."""
     knob = curve.dial
     if knob.column.nominal or len(knob.grid) == 2:
         return np.asarray(knob.grid != curve.value, dtype=float)
-    return (knob.grid - curve.value) / knob.spread
+    return np.asarray(np.abs(knob.grid - curve.value) / (1 if knob.column.levels else SMALL * knob.spread))
 
 
-def _possible(curve: Curve) -> Mask:
-    """Nobody can become a "never", or go straight from that to a "former"."""
-    levels, grid = curve.dial.column.levels, curve.dial.grid
-    if not levels:
-        return np.ones(len(grid), dtype=bool)
-    barred = FORMER if says(levels[int(curve.value)], NEVER) else NEVER
-    return np.array([not says(levels[int(code)], barred) for code in grid])
+def _sensible(curve: Curve, *, lower: bool) -> Mask:
+    """Nobody can become a "never" or an "unknown". And whatever the model says, smoking is no remedy."""
+    column, grid = curve.dial.column, curve.dial.grid
+    taking_up = lower and says(column.label, HABIT)
+    if not column.levels:
+        return np.asarray(~(taking_up & (grid > curve.value)))
+
+    def rank(level: str) -> tuple[int, int]:
+        use = 0 if says(level, NONE) else 1 if says(level, FORMER) else 2
+        return use, column.levels.index(level) * column.ordered
+
+    def sensible(before: str, after: str) -> bool:
+        barred = says(after, NEVER) or (says(before, NONE) and says(after, FORMER))
+        unknown = says(before, NOT_KNOWN) or says(after, NOT_KNOWN)
+        return not (barred or unknown or (taking_up and rank(after) >= rank(before)))
+
+    return np.array([sensible(column.levels[int(curve.value)], column.levels[int(code)]) for code in grid])

@@ -22,17 +22,18 @@ class Similar(Frozen):
     values: tuple[dict[str, str | None], ...]
     """For each of those, every predictor."""
     outcomes: Rate
-    """The cases among the nearest whose outcome is known."""
+    """The cases among more of the nearest."""
 
 
 def similar(subject: Subject, values: Floats) -> Similar:
+    """Among those whose outcome is known."""
     study, people = subject.study, subject.study.people
     apart = distances(study, values)
     if subject.index is not None:
         apart[subject.index] = np.inf
-    listed = lowest(apart, LISTED)
     count = min(COUNTED, max(LISTED, int(LARGEST_SHARE * np.count_nonzero(people.labelled))))
     counted = lowest(np.where(people.labelled, apart, np.inf), count)
+    listed = counted[:LISTED]
     return Similar(
         nearest=entries(study, listed),
         values=tuple(

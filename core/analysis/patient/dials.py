@@ -29,8 +29,9 @@ class Dial:
     """Ascending. It is empty where nobody in training had a value."""
     seen: Floats
     """A number's lowest and highest, or every level that was met."""
-    typical: float
-    spread: float
+    median: float = math.nan
+    spread: float = 1
+    """Both of a number only."""
 
     def has_seen(self, values: Floats) -> Mask:
         if self.column.levels or not len(self.seen):
@@ -73,13 +74,12 @@ def dial(study: Study, column: Column) -> Dial:
 
 def _dial(column: Column, known: Floats) -> Dial:
     if not len(known):
-        return Dial(column, known, known, math.nan, 1)
+        return Dial(column, known, known)
     if column.levels:
         counts = np.bincount(known.astype(int))
         common = np.argsort(-counts, kind="stable")[: min(MAX_LEVELS, np.count_nonzero(counts))]
-        typical = np.quantile(known, 0.5, method="nearest") if column.ordered else common[0]
         seen = np.flatnonzero(counts).astype(float)
-        return Dial(column, np.sort(common).astype(float), seen, float(typical), float(known.std()) or 1)
+        return Dial(column, np.sort(common).astype(float), seen)
     known = np.sort(known)
     sample, few = known[:: 1 + len(known) // SAMPLE], min(LEAST_BEYOND - 1, len(known) // 2)
     tame = fences(known)
@@ -96,7 +96,8 @@ def _grid(sample: Floats, tame: tuple[float, float]) -> Floats:
     low, high = np.quantile(sample, GRID_ENDS).clip(*tame)
     if low == high:
         low, high = distinct[[0, -1]]
-    step = max(resolution(sample), round_up((high - low) / MOST_STEPS))
+    finest = resolution(sample)
+    step = max(finest * (finest <= high - low), round_up((high - low) / MOST_STEPS))
     steps = range(math.ceil(low / step), math.floor(high / step) + 1)
     return np.unique([float(f"{k * step:.10g}") for k in steps] or [low, high]).clip(
         distinct[0], distinct[-1]

@@ -52,6 +52,7 @@ def place(given: Scenario, design: Design) -> Place:
         if not flat.at_edge[subject.index]:  # they keep their place in a pile
             point += flat.drawn[subject.index] - flat.points[subject.index]
     forces = standardise(fitted.factors_, tried)[0] * [anchor.strength for anchor in frame.anchors]
+    forces *= given.risk is not None
     pulls = sorted(map(Pull, frame.anchors, forces.tolist()), key=lambda pull: -abs(pull.force))
     now = None if given.risk is None else _pair(drawn_within(point, flat.radius)[0][0])
     return Place(frame, crowd(study, design), listed, now if given.edited else listed, tuple(pulls))

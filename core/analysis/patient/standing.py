@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
 from core.analysis.colouring import top_risk
 from core.analysis.patient.subject import Subject
 from core.analysis.risks import risks
 from core.base import Floats, Frozen, Ints, Mask
+from core.errors import UserError
 from core.evaluation.rates import Rate
 from core.phrasing import percent, percent_range
 from core.workspace.study import Study
 
 BARS = 40
-ALIKE_SHARE = 0.05
+ALIKE = 0.15
+"""In log-odds: from 17.7% to 22.5% round a risk of 20%."""
 FEWEST_ALIKE, MOST_ALIKE = 30, 2_000
 
 
@@ -24,7 +27,8 @@ class Standing(Frozen):
     mean: float
     alike: Rate
     """The cases among those with a known outcome whose risks are nearest. The person is not one of them."""
-    alike_risks: tuple[float, float] | None
+    alike_risk: float | None
+    """Their mean."""
     top: float
     bars: tuple[int, ...]
     """People in equal bands of risk up to `top`. The last holds those beyond it too."""
@@ -32,11 +36,11 @@ class Standing(Frozen):
     @property
     def observed(self) -> str:
         rate = self.alike
-        if self.alike_risks is None:
+        if self.alike_risk is None:
             return "Nobody else here has a known outcome to check this against."
         return (
-            f"What was observed: of the {rate.total:,} others scored nearest to this "
-            f"({percent_range(self.alike_risks)}) whose outcome is known, {rate.count:,} "
+            f"What was observed: of the {rate.total:,} others with a known outcome who were scored nearest "
+            f"to this, at {percent(self.alike_risk)} on average, {rate.count:,} "
             f"{'is a case' if rate.count == 1 else 'are cases'}. That is {percent(rate.value)} "
             f"(95% interval {percent_range(rate.interval)})."
         )
@@ -56,17 +60,19 @@ class _Ranked:
 def standing(subject: Subject, risk: float) -> Standing:
     study = subject.study
     ranked = study.remember(("ranked", study.model_key), lambda: _ranked(study))
-    count = int(np.clip(ALIKE_SHARE * len(ranked.known), FEWEST_ALIKE, MOST_ALIKE))
-    place = int(np.searchsorted(ranked.known, risk))
-    near = np.arange(max(0, place - count - 1), min(len(ranked.known), place + count + 1))
+    if not len(ranked.everyone):
+        raise UserError("There is nobody here to compare this person with.")
+    place, ends = int(np.searchsorted(ranked.known, risk)), expit(logit(risk) + np.array([-ALIKE, ALIKE]))
+    near = np.arange(max(0, place - MOST_ALIKE - 1), min(len(ranked.known), place + MOST_ALIKE + 1))
     near = near[ranked.rows[near] != subject.index]
-    near = near[np.argsort(np.abs(ranked.known[near] - risk), kind="stable")[:count]]
+    count = np.clip(np.ptp(np.searchsorted(ranked.known[near], ends)), FEWEST_ALIKE, MOST_ALIKE)
+    near = near[np.argsort(np.abs(logit(ranked.known[near]) - logit(risk)), kind="stable")[:count]]
     return Standing(
         people=len(ranked.everyone),
         lower=int(np.searchsorted(ranked.everyone, risk)),
         mean=ranked.mean,
         alike=Rate(count=int(ranked.case[near].sum()), total=len(near)),
-        alike_risks=(ranked.known[near].min(), ranked.known[near].max()) if len(near) else None,
+        alike_risk=ranked.known[near].mean() if len(near) else None,
         top=top_risk(study),
         bars=ranked.bars,
     )
@@ -79,5 +85,10 @@ def _ranked(study: Study) -> _Ranked:
     rows = rows[np.argsort(risk[rows])]
     bars = np.histogram(risk.clip(max=top), BARS, (0, top))[0]
     return _Ranked(
-        np.sort(risk), float(risk.mean()), tuple(bars.tolist()), risk[rows], rows, people.case[rows]
+        np.sort(risk),
+        float(risk.sum() / max(1, len(risk))),
+        tuple(bars.tolist()),
+        risk[rows],
+        rows,
+        people.case[rows],
     )

@@ -46,6 +46,19 @@ class Scenario:
             {c.name: cells(c, value) for c, value in zip(self.inputs.columns, self.row, strict=True)}
         )
 
+    @property
+    def cautions(self) -> list[str]:
+        """Reasons to trust the risk less."""
+        study, blanks = self.subject.study, int(np.isnan(self.values).sum())
+        found = [f"It rests on little: {blanks:,} of {len(self.values):,} values are missing."]
+        unseen = [
+            f"{column.label} ({column.show_coded(value)})"
+            for column, value in zip(study.schema.predictors, self.values.tolist(), strict=True)
+            if not dial(study, column).has_seen(np.array(value))
+        ]
+        unlike = [f"Check the record. The model has seen next to nobody with: {', '.join(unseen)}."]
+        return found * (2 * blanks > len(self.values)) + unlike * bool(unseen)
+
     def value(self, column: Column) -> float:
         return float(self.row[self.inputs.slot[column.name]])
 

@@ -70,8 +70,11 @@ def test_a_fold_is_fitted_on_everyone_but_its_own_people(monkeypatch):
 def test_contributions_add_up_to_the_log_odds(clinic):
     study = clinic.study("clinic")
     model = active_model(study)
-    base = 0
-    assert pd.Series(base).groupby(model.fold_of(study.people.keys)).std().max() < 1e-5
+    X, fold = study.people.matrix(), model.fold_of(study.people.keys)
+    for k in range(-1, 5):
+        parts = model.contributions(k, X[fold == k])
+        np.testing.assert_allclose(parts.sum(axis=1), logit(risks(study)[fold == k]), atol=1e-5)
+        assert np.ptp(parts[:, -1]) < 1e-6
 
 
 def test_a_model_is_saved_as_data_and_scores_the_same(tmp_path):

@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LinearRegression
 
 from core.projections.anchors import Anchor
-from core.projections.geometry import chord, enclosing_radius, inside
+from core.projections.geometry import Circle, chord, enclosing_radius, inside
 from core.projections.linear import LinearMap
 from tests.support import table_of, winds_oddly
 
@@ -53,20 +56,59 @@ def test_axes_are_the_eigenvectors_and_fishers_direction_with_risk_rising(frame)
 @pytest.mark.parametrize("projection", ["pca", "lda"])
 def test_the_separator_is_where_the_classifier_changes_its_mind(frame, projection):
     fitted, X = fit(frame, projection)
-    (x0, y0), (x1, y1) = chord(fitted.normal_, fitted.intercept_, 9)
+    (x0, y0), (x1, y1) = chord(fitted.normal_, fitted.intercept_, Circle(1, -2, 9))
     x, y = fitted.transform(X).T
     assert ((x1 - x0) * (y - y0) > (y1 - y0) * (x - x0)).tolist() == (
         fitted.decision_function(X) > 0
     ).tolist()
-    assert (math.hypot(x0, y0), math.hypot(x1, y1)) == pytest.approx((9, 9))
+    assert (math.hypot(x0 - 1, y0 + 2), math.hypot(x1 - 1, y1 + 2)) == pytest.approx((9, 9))
     assert (y0 == pytest.approx(y1)) == (projection == "lda")
 
 
-def test_one_wild_value_does_not_squash_the_picture(frame):
+def test_two_discriminants_are_scikit_learns_even_with_a_category_whose_levels_add_up(frame):
+    rng = np.random.default_rng(1)
+    frame["e"] = rng.choice(list("pqr"), len(frame))
+    standard = frame[list("abcd")].pipe(lambda X: (X - X.mean()) / X.std())
+    classes = (standard[["a", "b", "c"]] + rng.normal(size=(len(frame), 3))).to_numpy().argmax(axis=1)
+    table = table_of(frame, outcome="y")
+    fitted = LinearMap(table.schema.predictors, "lda2").fit(table.matrix(), classes > 0, classes)
+    theirs = LinearDiscriminantAnalysis().fit_transform(
+        pd.get_dummies(frame.drop(columns="y"), drop_first=True), classes
+    )
+    for ours, other in zip(fitted.transform(table.matrix()).T, theirs.T, strict=True):
+        assert abs(np.corrcoef(ours, other)[0, 1]) > 0.999
+        assert ours.std() > 0.2
+        assert ours[classes > 0].mean() > ours[classes == 0].mean()
+
+
+def test_the_variance_explained_is_that_of_the_components_or_of_a_regression_on_the_axes(frame):
+    Z = frame[list("abcd")].pipe(lambda X: (X - X.mean()) / X.std(ddof=0))
+    fitted, X = fit(frame, "pca")
+    assert fitted.explained(X) == pytest.approx(PCA(2).fit(Z).explained_variance_ratio_, abs=1e-4)
+    fitted, X = fit(frame, "lda")
+    points = fitted.transform(X)
+    assert sum(fitted.explained(X)) == pytest.approx(
+        LinearRegression().fit(points, Z).score(points, Z), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("projection", ["pca", "lda"])
+def test_a_weight_multiplies_one_factors_pull(frame, projection):
+    (plain, X), y = fit(frame, projection), frame["y"].to_numpy()
+    heavy = LinearMap(plain.columns, projection, (1, 3, 1, 1)).fit(X, y)
+    ratio = heavy.weights_ / plain.weights_
+    np.testing.assert_allclose(ratio / ratio[0], [[1, 1], [3, 3], [1, 1], [1, 1]])
+    line = LinearDiscriminantAnalysis().fit(heavy.transform(X), y)
+    assert np.mean(line.predict(heavy.transform(X)) == (heavy.decision_function(X) > 0)) > 0.995
+
+
+@pytest.mark.parametrize(("filled", "leeway"), [(1, 0.06), (0.04, 0.12)])
+def test_one_wild_value_does_not_squash_the_picture(frame, filled, leeway):
+    frame["b"] *= frame.index >= (1 - filled) * len(frame)
     wild = frame.copy()
     wild.loc[0, "b"] = 16_020
     (before, X), (after, X_wild) = fit(frame, "pca"), fit(wild, "pca")
-    np.testing.assert_allclose(after.weights_, before.weights_, atol=0.06)
+    np.testing.assert_allclose(after.weights_, before.weights_, atol=leeway)
     assert enclosing_radius(after.transform(X_wild)) < 1.2 * enclosing_radius(before.transform(X))
 
 
@@ -74,7 +116,7 @@ def test_one_wild_value_does_not_squash_the_picture(frame):
     ("weights", "degrees"), [((0.435, -0.301), -35), ((-0.371, -0.171), -155), ((0.134, 0.443), 73)]
 )
 def test_anchors_lie_where_the_paper_puts_bmi_hdl_and_smoker(weights, degrees):
-    x, y = Anchor(column="", label="", weights=weights).on_circle(3)
+    x, y = Anchor(column="", label="", weights=weights).on(Circle(0, 0, 3))
     assert (round(math.degrees(math.atan2(y, x))), math.hypot(x, y)) == (degrees, pytest.approx(3))
 
 

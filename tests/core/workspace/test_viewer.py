@@ -1,14 +1,17 @@
 import pytest
-from core.analysis.person import person
 
+from core.analysis.designs import designed, fitted_rows
 from core.analysis.overview import overview
+from core.analysis.patient.company import similar
+from core.analysis.patient.person import person
+from core.analysis.patient.subject import Subject
 from core.analysis.plane import places
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks
 from core.analysis.rules.listing import confirmed_rules
-from core.analysis.selection import census
+from core.analysis.selection import census, members
 from core.analysis.thresholds import threshold_choice
-from core.data.cohort import Cohort
+from core.data.cohort import Cohort, Design
 from core.data.conditions import Condition
 from core.errors import UserError
 from core.workspace.scope import Scope
@@ -23,27 +26,46 @@ def test_a_practice_sees_only_its_own_people_in_every_view(clinic, patients):
     north, own = seen_by(clinic, practices=("North",)), patients[patients["practice"] == "North"]
     outsider = patients[patients["practice"] != "North"].iloc[0]
     reaching = Cohort(included=(outsider["id"],))
-    view = risk_map(north, reaching, "pca", ())
-    assert (set(view.people.ids), view.outside.x) == (set(own["id"]), [])
+    view = risk_map(north, reaching, Design())
+    assert (set(north.people.ids.iloc[view.people.rows]), len(view.outside)) == (set(own["id"]), 0)
     assert census(north, reaching).people == overview(north).rows == len(own)
     assert threshold_choice(north, reaching).labelled == own["ill"].count()
     assert confirmed_rules(north, reaching).rules[0].cover.people == own["ill"].count()
     with pytest.raises(UserError, match="not in this study"):
-        person(north, outsider.name)
+        Subject.at(north, outsider.name)
+    with pytest.raises(UserError, match=r"Nobody in this study has the id '\d+'\.$"):
+        Subject.named(north, outsider["id"])
+    alike = similar(Subject(north, 0), north.people.matrix()[0]).nearest
+    assert {entry.practice for entry in alike} == {"North"}
+    assert census(north, Cohort(only=(own["id"].iloc[0],)).widened_by(1_000)).people == len(own)
+
+
+def test_a_practice_refits_a_map_on_its_own_people_only(clinic, patients):
+    north = seen_by(clinic, practices=("North",))
+    older = Cohort(
+        conditions=(Condition(column="age", op=">", value=40),), included=tuple(patients["id"][:50])
+    )
+    fitted = patients.iloc[fitted_rows(north, designed(north, "pca", fitted_on=older))]
+    assert fitted.equals(
+        patients[((patients["age"] > 40) | (patients.index < 50)) & (patients["practice"] == "North")]
+    )
+    wider = older.widened_by(50)
+    rows = fitted_rows(north, designed(north, "pca", fitted_on=wider))
+    assert rows.tolist() == north.people.positions[members(north, wider)].tolist()
 
 
 def test_a_persons_risk_and_place_do_not_depend_on_who_looks(clinic, patients):
     north, whole = seen_by(clinic, practices=("North",)), clinic.study("clinic")
     own = (patients["practice"] == "North").to_numpy()
     assert (risks(north) == risks(whole)[own]).all()
-    assert places(north, "lda").equals(places(whole, "lda")[own])
+    assert places(north, Design(projection="lda")).equals(places(whole, Design(projection="lda"))[own])
     assert north.key("same question") != whole.key("same question")
 
 
 def test_contact_details_can_be_neither_read_nor_probed(clinic, patients):
     officer = seen_by(clinic, contact_details=False)
-    assert patients["phone"][0] in person(clinic.study("clinic"), 0).model_dump_json()
-    assert patients["phone"][0] not in person(officer, 0).model_dump_json()
+    assert patients["phone"][0] in person(Subject(clinic.study("clinic"), 0)).model_dump_json()
+    assert patients["phone"][0] not in person(Subject(officer, 0)).model_dump_json()
     with pytest.raises(UserError, match="no column 'phone'"):
         census(officer, Cohort(conditions=(Condition(column="phone", op="known"),)))
 
