@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from app.components import button, icon, icon_button, state, table
 from app.context import COHORT, SHOWN, Shown, shown_study
-from app.person import details_of, name_of, outcome_name, risk_of
+from app.person import details_of, name_of, risk_of
 from app.presses import Presses
 from app.slider import SETTLED
 from app.transfers import download_address
@@ -113,7 +113,7 @@ def _list(study: Study, key: str | None, pick: Pick, page: int) -> list[Componen
         [
             button(entry.id, TURN.id(page, entry.position), look="link"),
             phrasing.percent(entry.risk),
-            outcome_name(schema, entry.outcome),
+            schema.class_name(entry.outcome),
             entry.practice,
         ][: len(header)]
         for entry in found.entries

@@ -18,10 +18,6 @@ def name_of(person_id: str, schema: Schema) -> str:
     return f"Person {person_id}" if schema.having(Role.ID) else f"Row {person_id}"
 
 
-def outcome_name(schema: Schema, level: str | None) -> str:
-    return "Not known" if level is None else schema.class_names[schema.outcome_column.levels.index(level)]
-
-
 def risk_of(found: Person) -> list[Child]:
     return [
         html.P(

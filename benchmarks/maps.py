@@ -51,6 +51,7 @@ def responses(folder: Path) -> dict[str, str]:
     scope = Scope(Workspace(folder / "w"))
     study, client = scope.study("s"), create_app(scope, local_host=None).test_client()
     frame = places(study, Design()).assign(risk=risks(study), age=study.people.frame["age"])
+    frame["id"] = frame["id"].astype(int)  # with text for ids, the recipe is slower
     drawing = next(c for c in client.get("/_dash-dependencies").json if "map-drawing.data" in c["output"])
     keys = {
         age: study.save_cohort(Cohort(conditions=(Condition(column="age", op=">=", value=age),)))

@@ -50,6 +50,9 @@ class Schema(Frozen):
             return tuple("Case" if level in positive else "Not a case" for level in levels)
         return tuple(f"{level}: case" if level in positive else level for level in levels)
 
+    def class_name(self, level: str | None) -> str:
+        return "Not known" if level is None else self.class_names[self.outcome_column.levels.index(level)]
+
     @property
     def outcome_column(self) -> Column:
         return self.column(self.outcome.column)

@@ -7,7 +7,6 @@ from dash.exceptions import PreventUpdate
 from app.cache import cached
 from app.components import Child, button, card, loading, table
 from app.context import SHOWN, Shown, shown_study
-from app.person import outcome_name
 from app.shell import patient
 from core import phrasing
 from core.analysis.patient.company import rules_met, similar
@@ -80,7 +79,7 @@ def similar_body(given: Scenario, why: Explanation) -> list[Child]:
             button(entry.id, patient.opener(entry.position, "similar"), look="link"),
             *(values[reason.column] or html.Em("missing") for reason in main),
             phrasing.percent(entry.risk),
-            outcome_name(schema, entry.outcome),
+            schema.class_name(entry.outcome),
         ]
         for entry, values in zip(found.nearest, found.values, strict=True)
     ]

@@ -7,7 +7,6 @@ from dash.development.base_component import Component
 from app.cache import cached
 from app.components import Child, button, card, field, table
 from app.context import SHOWN, Shown, shown_study
-from app.person import outcome_name
 from app.shell import patient
 from core import phrasing
 from core.analysis.lists import Pick, listing
@@ -47,7 +46,7 @@ def highest(study: Study, cohort: Cohort) -> Component:
         [
             button(entry.id, patient.opener(entry.position, "highest"), look="link"),
             phrasing.percent(entry.risk),
-            outcome_name(schema, entry.outcome),
+            schema.class_name(entry.outcome),
             person(Subject.at(study, entry.position)).raised_by or "No single value",
         ]
         for entry in found.entries[:OFFERED]

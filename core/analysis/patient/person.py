@@ -67,11 +67,12 @@ class Person(Explanation):
 def person(subject: Subject) -> Person:
     study, one, schema = subject.study, subject.row, subject.study.schema
     risk = float(risks(study)[subject.index])
+    outcome = _fact(schema.outcome_column, one.frame)
     return Person(
         **dict(explain(subject, one.matrix(dtype=float)[0], risk)),
         id=one.ids.iloc[0],
         position=subject.position,
-        outcome=_fact(schema.outcome_column, one.frame),
+        outcome=Fact(label=outcome.label, value=schema.class_name(outcome.value)),
         callable=bool(study.people.callable[subject.index]),
         details=tuple(
             _fact(c, one.frame)
