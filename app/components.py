@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import dash_bootstrap_components as dbc
+import orjson
 from dash import dcc, html, set_props
 from dash.development.base_component import Component
 
@@ -21,6 +22,11 @@ LOADING_DELAY_MS = 400
 def aria(**attributes: str) -> dict[str, Any]:
     """`aria(label="Close")` as the keyword arguments that Dash wants."""
     return {f"aria-{name}": value for name, value in attributes.items()}
+
+
+def as_data(children: Sequence[Child]) -> Any:
+    """One component in a response sends all the rest of it through Plotly's slow conversion to JSON."""
+    return orjson.loads(orjson.dumps(children, default=Component.to_plotly_json))
 
 
 def icon(name: str) -> Component:

@@ -16,6 +16,7 @@ from app.context import services
 from app.shell.address import query
 from core.analysis import review
 from core.analysis.extracts import rows_of
+from core.analysis.labs import uploads as lab_uploads
 from core.analysis.lists import Pick, listed_table
 from core.analysis.rules.inspecting import people_in
 from core.base import Frozen
@@ -33,6 +34,8 @@ class _Offer(Frozen):
     upload: str = ""
     """The upload that the file is to be joined to, if any."""
     into: str = ""
+    results: bool = False
+    """Whether it holds lab results for that study."""
 
 
 class _Part(Frozen):
@@ -79,6 +82,8 @@ def begin() -> dict[str, str]:
     if offer.upload:
         upload = scope.upload(offer.upload)
         file = upload.add_file(offer.name, offer.size)
+    elif offer.results:
+        upload, file = lab_uploads.start(scope, offer.name, offer.size, offer.into)
     else:
         upload, file = review.start(scope, offer.name, offer.size, offer.into)
     return {"upload": upload.token, "file": file.id}

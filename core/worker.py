@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from core.analysis import embedding, risks, trials
+from core.analysis.labs import panels
 from core.analysis.patterns import PATTERNS
 from core.analysis.rules.searching import SEARCH
 from core.base import Progress
@@ -30,6 +31,7 @@ TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
     trials.TRY: trials.work,
     embedding.EMBED: embedding.work,
+    panels.MEASURE: panels.work,
     SEARCH.task: SEARCH.work,
     PATTERNS.task: PATTERNS.work,
 }

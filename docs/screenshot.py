@@ -44,6 +44,12 @@ def main() -> None:
         page.goto(f"{address}/patterns?study=diabetes")
         dashboard.expect("#patterns-verdict").to_contain_text("AUROC")
         take("patterns", 1280)
+        page.goto(f"{address}/labs?study=kidney")
+        for name in ("Potassium", "Chloride"):
+            dashboard.press(name, page.locator(".icicle"))
+        page.get_by_role("slider", name="Creatinine").fill("140")
+        page.locator("#panels-job").wait_for(state="hidden", timeout=TRAINING_MS)
+        take("lab-panels", 1010)
         dashboard.close()
 
 

@@ -10,6 +10,7 @@ from app.cli import (
     cohorts,
     discovery,
     importing,
+    labs,
     maps,
     models,
     patient,
@@ -51,6 +52,8 @@ cli.command()(models.variants)
 cli.command()(models.tree)
 cli.command()(discovery.rules)
 cli.command()(discovery.patterns)
+cli.command()(labs.labs)
+cli.command()(labs.panels)
 
 
 @cli.callback()

@@ -1,4 +1,4 @@
-"""The options that say how a file is read, which `import` and `score` share."""
+"""The options that say how a file is read, which `import`, `score` and `labs` share."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -59,6 +59,9 @@ REMEDIES = {
     "join_on": "Give --join-on.",
     "id": "Give --id.",
     "index_date": "Give --index-date.",
+    "index": "The option is --index.",
+    **{f"lab_{part}": f"Give --{part}." for part in ("id", "test", "value")},
+    **{f"lab_{part}": f"Give --{part}, or --{part} '' for none." for part in ("time", "unit")},
     "outcome": "Give --outcome.",
     "positive": "Give --positive.",
     "cuts": "--cut says where, as in --cut 10,25 or --cut median.",

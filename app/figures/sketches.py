@@ -39,15 +39,18 @@ def hundred(cases: int) -> str:
     return svg("".join(dots), "0 0 10 10", stretched=False)
 
 
-def population(bars: Sequence[int]) -> str:
+def population(counts: Sequence[int]) -> str:
     """Heights go by the root of the count, or the few at high risk could not be seen."""
-    heights = np.sqrt(np.array(bars) / max(bars))
-    colours = risk_colours(np.arange(len(bars)) + 0.5, len(bars))
+    return bars(np.sqrt(counts).tolist(), risk_colours(np.arange(len(counts)) + 0.5, len(counts)))
+
+
+def bars(sizes: Sequence[float], colours: Sequence[str]) -> str:
+    heights = np.array(sizes) / (max(sizes) or 1)
     rectangles = (
         f'<rect x="{k + 0.06}" y="{1 - height:.3f}" width=".88" height="{height:.3f}" fill="{colour}"/>'
         for k, (height, colour) in enumerate(zip(heights, colours, strict=True))
     )
-    return svg("".join(rectangles), f"0 0 {len(bars)} 1")
+    return svg("".join(rectangles), f"0 0 {len(sizes)} 1")
 
 
 def colour_bar(risks: Floats, top: float, *, levels: bool) -> str:

@@ -1,6 +1,7 @@
 """A stored study back at review, so that a choice can be changed without finding the file again."""
 
 import numpy as np
+import pandas as pd
 
 from core.data.columns import Column, Kind, Role
 from core.data.exporting import write_table
@@ -11,8 +12,8 @@ from core.workspace.study import Study
 from core.workspace.uploads import Plan, Upload
 
 
-def revise(scope: Scope, study: Study) -> Upload:
-    """Its rows as stored stand in for the file, so values that were made missing stay missing."""
+def as_stored(study: Study) -> tuple[pd.DataFrame, Choices]:
+    """What would make the study again. Its rows stand in for the file, so what was made missing stays so."""
     schema, frame, choices = study.schema, study.rows.frame, study.choices
     outcome = schema.outcome
     formulas = {column.name: column.formula for column in schema.columns if column.formula}
@@ -31,12 +32,16 @@ def revise(scope: Scope, study: Study) -> Upload:
     )
     for column in schema.columns:
         if column.name != outcome.column or column.name not in made:
-            choices = _as_stored(choices, column)
+            choices = _described(choices, column)
+    return frame.drop(columns=made), choices
 
+
+def revise(scope: Scope, study: Study) -> Upload:
+    frame, choices = as_stored(study)
     upload = scope.start_upload(Plan(choices=choices, name=study.record.title, into=study.record.id))
     with study.workspace.draft() as folder:
         rows = folder / "rows.parquet"
-        write_table(frame.drop(columns=made), rows)
+        write_table(frame, rows)
         size = rows.stat().st_size
         file = upload.add_file(f"Rows of version {study.version.number}.parquet", size)
         with rows.open("rb") as stored:
@@ -50,7 +55,7 @@ def _cuts_again(study: Study) -> bool:
     return bool(choices.cuts) and np.array_equal(classes_of(values, None, choices)[1], study.rows.classes)
 
 
-def _as_stored(choices: Choices, column: Column) -> Choices:
+def _described(choices: Choices, column: Column) -> Choices:
     """With what only the first file knew, such as SPSS's labels."""
     choices = choices.with_column(column.name, label=column.label, unit=column.unit)
     if column.kind is not Kind.CATEGORY:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.demo.population import people
+from core.demo.population import LABS, people
 
 SEED = 0
 FACTORS = [
@@ -25,6 +25,10 @@ LAST_DAY = np.datetime64("2026-01-01")
 def liver_fat() -> pd.DataFrame:
     """A quarter of the people have had a scan."""
     return people(12_000, SEED)[["patient_id", *FACTORS, "liver_fat"]]
+
+
+def kidney_injury() -> pd.DataFrame:
+    return people(30_000, SEED + 2)[["patient_id", "age", "sex", *LABS, "aki"]]
 
 
 def practice_network() -> pd.DataFrame:

@@ -1,10 +1,7 @@
-"""The bundled studies: two of the adults examined in NHANES 2017-18, and two simulated ones."""
+"""The bundled studies: two of the adults examined in NHANES 2017-18, and three simulated ones."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-
-import pandas as pd
-import pyarrow as pa
 
 from core.analysis.risks import train
 from core.base import Progress
@@ -14,12 +11,14 @@ from core.data.parsing import parse_criterion
 from core.data.table import Table
 from core.demo import simulated
 from core.demo.derive_nhanes import TABLE
+from core.demo.population import LABS
 from core.errors import UserError
 from core.importing.choices import Choices, ColumnChoices
 from core.importing.drafting import Draft
-from core.reading.cells import cells_of
+from core.labs.catalogue import known
 from core.reading.files import read_sheet
-from core.reading.sheet import Field, Sheet
+from core.reading.parquet import sheet_of_frame
+from core.reading.sheet import Sheet
 from core.workspace.scope import Scope
 
 NHANES = "NHANES 2017–18, CDC/NCHS"
@@ -64,11 +63,6 @@ class Example:
         return Draft(self.read(), self.choices).table()
 
 
-def _sheet(frame: pd.DataFrame) -> Sheet:
-    table = pa.Table.from_pandas(frame)
-    return Sheet.of(Field(name, cells_of(table[name])) for name in table.column_names)
-
-
 BY_SEX = {"Women": ("sex = Female",), "Men": ("sex = Male",)}
 EXAMPLES = (
     Example(
@@ -99,7 +93,7 @@ EXAMPLES = (
         "Liver fat on a scan is cut at 10% and 25% into three classes; the upper two are cases. "
         "Three people in four have had no scan.",
         SIMULATED,
-        lambda: _sheet(simulated.liver_fat()),
+        lambda: sheet_of_frame(simulated.liver_fat()),
         Choices(outcome="liver_fat", cuts=(10, 25), columns=CLINIC | {"liver_fat": ColumnChoices(unit="%")}),
         {
             "Men": ("sex = M",),
@@ -113,7 +107,7 @@ EXAMPLES = (
         "A case has a diagnosis of diabetes; the rest have only not been diagnosed. "
         "Names, phone numbers and addresses are placeholders.",
         SIMULATED,
-        lambda: _sheet(simulated.practice_network()),
+        lambda: sheet_of_frame(simulated.practice_network()),
         Choices(
             outcome="diabetes",
             columns=CLINIC
@@ -124,6 +118,23 @@ EXAMPLES = (
             },
         ),
         {"Practice P01": ("practice = P01",), "Most deprived fifth": ("deprivation = 5",)},
+    ),
+    Example(
+        "kidney",
+        "Kidney injury (simulated)",
+        "A case had an acute kidney injury. Nine lab tests are ordered in panels, so most people lack some.",
+        SIMULATED,
+        lambda: sheet_of_frame(simulated.kidney_injury()),
+        Choices(
+            outcome="aki",
+            columns={"age": BODY["age"], "aki": ColumnChoices(label="Acute kidney injury")}
+            | {
+                name: ColumnChoices(label=test.name, unit=next(iter(test.units)))
+                for name in LABS
+                if (test := known(name))
+            },
+        ),
+        {"Aged 65 and over": ("age >= 65",)},
     ),
 )
 

@@ -116,6 +116,15 @@ def places(values: Floats) -> Floats:
     return np.asarray((rank + 0.5) / len(distinct))
 
 
+def with_interval(share: float, influence: Floats) -> Estimate:
+    """From each person's influence on it, on the scale of log-odds."""
+    if not _NEVER_CERTAIN < share < 1 - _NEVER_CERTAIN:
+        return Estimate(value=round(share), interval=None)
+    reach = Z_95 * float(np.linalg.norm(influence))
+    low, high = expit(logit(share) + np.array([-reach, reach]) / (share * (1 - share)))
+    return Estimate(value=share, interval=(low, high))
+
+
 def measure(
     case: Mask,
     risk: Floats,
@@ -126,13 +135,11 @@ def measure(
     """`order` ranks the rows, where that is not done by their risks."""
 
     def estimate(value: float, influence: Floats, *, share: bool = False, least: float = -np.inf) -> Estimate:
-        reach = Z_95 * float(np.linalg.norm(influence if person is None else np.bincount(person, influence)))
-        if not share:
-            return Estimate(value=value, interval=(max(least, value - reach), value + reach))
-        if not _NEVER_CERTAIN < value < 1 - _NEVER_CERTAIN:
-            return Estimate(value=round(value), interval=None)
-        low, high = expit(logit(value) + np.array([-reach, reach]) / (value * (1 - value)))
-        return Estimate(value=value, interval=(low, high))
+        by_person = influence if person is None else np.bincount(person, influence).astype(float)
+        if share:
+            return with_interval(value, by_person)
+        reach = Z_95 * float(np.linalg.norm(by_person))
+        return Estimate(value=value, interval=(max(least, value - reach), value + reach))
 
     ranking = Ranking.of(case, risk if order is None else order)
     log_odds = logit(risk.clip(_NEVER_CERTAIN, 1 - _NEVER_CERTAIN))

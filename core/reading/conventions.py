@@ -16,7 +16,7 @@ _PAIR = r"^(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?[Hh]g)?$"
 
 def with_conventions(sheet: Sheet, reading: Reading) -> Sheet:
     texts = {name: f.cells for name, f in sheet.fields.items() if isinstance(f.cells, Text)}
-    decimal = reading.decimal or _decimal_mark(texts, sheet.separator, doubted=reading.doubt_decimal)
+    decimal = reading.decimal or decimal_mark(texts, sheet.separator, doubted=reading.doubt_decimal)
     day_first = reading.day_first
     if day_first is None and len(orders := set().union(*map(day_orders, texts.values()))) == 1:
         day_first = orders.pop()
@@ -44,7 +44,7 @@ def _holds_pressures(name: str, text: Text) -> bool:
     return bool(2 * text.spellings.str.match(_PAIR).sum() > len(written(text)))
 
 
-def _decimal_mark(texts: dict[str, Text], separator: str, *, doubted: bool) -> str:
+def decimal_mark(texts: dict[str, Text], separator: str, *, doubted: bool) -> str:
     marks = set().union(*map(decimal_marks, texts.values()))
     # Where commas part the fields, a `1,2` may be a list, and is no proof that `1.020` is over a thousand.
     weak = marks == {","} and separator == ","

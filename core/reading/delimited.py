@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,7 +21,26 @@ from core.reading.sheet import Field, Sheet
 SEPARATORS = "\t;|,"
 
 
+@dataclass(frozen=True)
+class Head:
+    layout: Layout
+    names: list[str]
+    units: list[str]
+    notes: list[str]
+
+
 def read_delimited(path: Path, name: str, reading: Reading, progress: Progress) -> Sheet:
+    if (head := read_head(path, name, reading)) is None:
+        return Sheet({})
+    columns, passed_over = read_lines(path, name, head.layout, head.names, reading, progress)
+    fields = (
+        Field(n, cells, unit=unit) for n, cells, unit in zip(head.names, columns, head.units, strict=True)
+    )
+    return Sheet.of(fields, [*head.notes, *passed_over], head.layout.separator).without_furniture()
+
+
+def read_head(path: Path, name: str, reading: Reading) -> Head | None:
+    """None where there are no rows."""
     encoding = reading.encoding or encoding_of(path, name)
     lines = list(islice(lines_of(path, encoding), HEAD_ROWS))
     if lines and lines[0].lstrip().lower().startswith(("<html", "<table", "<!doctype", "<?xml")):
@@ -44,16 +63,15 @@ def read_delimited(path: Path, name: str, reading: Reading, progress: Progress) 
     lines_above = head[header.start - 1][1] if header.start else 0
     body = [row for row, _ in head[header.start :] if "".join(row).strip()]
     if not body and len(lines) < HEAD_ROWS:
-        return Sheet({})
+        return None
 
     given, notes = _fitted(name, header.names, body, lines_above)
-    layout = replace(layout, width=len(given), lines_above=lines_above)
-    columns, passed_over = read_lines(path, name, layout, given, reading, progress)
-    fields = (
-        Field(re.sub(r"^'(?=[=+\-@])", "", given[slot]), cells, unit=header.unit(slot))
-        for slot, cells in enumerate(columns)
+    return Head(
+        replace(layout, width=len(given), lines_above=lines_above),
+        [re.sub(r"^'(?=[=+\-@])", "", column) for column in given],
+        [header.unit(slot) for slot in range(len(given))],
+        [*header.notes, *notes],
     )
-    return Sheet.of(fields, [*header.notes, *notes, *passed_over], layout.separator).without_furniture()
 
 
 def _usual_width(lines: list[str], layout: Layout) -> tuple[int, int]:

@@ -4,7 +4,8 @@ import csv
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -65,9 +66,23 @@ def read_sheet(
     scratch: Path | None = None,
 ) -> Sheet:
     """`name` is what the user calls the file, and `scratch` is where an archive may be unpacked."""
+    given = name or path.name
+    with opened(path, given, reading, progress, scratch) as (path, name, reader):
+        sheet = reader(path, name, reading, progress)
+        if lacking := [wanted for wanted in reading.sheet if not find_name(wanted, [name, sheet.title])]:
+            raise UserError(f"'{given}' has no table {listing(lacking)}.")
+    if not len(sheet):
+        raise UserError(f"'{name}' has no rows of data.")
+    return with_conventions(sheet, reading)
+
+
+@contextmanager
+def opened(
+    path: Path, name: str, reading: Reading, progress: Progress, scratch: Path | None
+) -> Iterator[tuple[Path, str, Reader]]:
+    """The table's own file, unpacked, with its name and its reader. Damage met within becomes a message."""
     if not path.is_file():
         raise UserError(f"There is no file '{path}'.")
-    given = name = name or path.name
     check_file(name, path.stat().st_size)
     try:
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
@@ -76,9 +91,7 @@ def read_sheet(
                 check_file(name, path.stat().st_size)
             if path.suffix.lower() in unpacking.SUFFIXES:
                 raise UserError(f"'{name}' is packed twice. Unpack it first.")
-            sheet = _reader(path)(path, name, reading, progress)
-            if lacking := [wanted for wanted in reading.sheet if not find_name(wanted, [name, sheet.title])]:
-                raise UserError(f"'{given}' has no table {listing(lacking)}.")
+            yield path, name, _reader(path)
     except UnicodeError as error:
         raise UserError(
             f"'{name}' mixes two text encodings, or is in another. Save it again as UTF-8."
@@ -87,9 +100,6 @@ def read_sheet(
         raise UserError(f"Cannot read '{name}': {str(error).partition(chr(10))[0]}") from error
     finally:
         pa.default_memory_pool().release_unused()
-    if not len(sheet):
-        raise UserError(f"'{name}' has no rows of data.")
-    return with_conventions(sheet, reading)
 
 
 def _reader(path: Path) -> Reader:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
@@ -33,3 +34,8 @@ def read_parquet(path: Path, name: str, _reading: Reading, progress: Progress) -
                     if given == column
                 ]
     return Sheet.of(fields)
+
+
+def sheet_of_frame(frame: pd.DataFrame) -> Sheet:
+    """As if it had been saved and read."""
+    return Sheet.of(Field(str(name), cells_of(pa.table({"": cells})[0])) for name, cells in frame.items())

@@ -53,10 +53,7 @@ class Sheet:
                 name = unused_name(given or f"Column {slot}", named)
                 named[name] = replace(column, name=name, unnamed=not given)
         sheet = cls(named, tuple(notes), separator)
-        holds_something = np.zeros(len(sheet), dtype=bool)
-        for column in named.values():
-            holds_something |= filled(column.cells)
-        return sheet.only(holds_something)
+        return sheet.only(sheet.holds_something())
 
     def __len__(self) -> int:
         return next((len(column.cells) for column in self.fields.values()), 0)
@@ -74,7 +71,7 @@ class Sheet:
 
     def without_furniture(self) -> "Sheet":
         """Less what a report adds round its people: the header again on each page, totals and a footer."""
-        header = self._repeated_header()
+        header = self.repeated_header()
         sheet = self.only(~header, f"Passed over {counted(int(header.sum()), 'repeat')} of the header.")
         end = len(sheet)
         footers: list[str] = []
@@ -83,7 +80,13 @@ class Sheet:
             footers.append(footer_note(footer))
         return sheet.only(np.arange(len(sheet)) < end, *reversed(footers))
 
-    def _repeated_header(self) -> Mask:
+    def holds_something(self) -> Mask:
+        rows = np.zeros(len(self), dtype=bool)
+        for column in self.fields.values():
+            rows |= filled(column.cells)
+        return rows
+
+    def repeated_header(self) -> Mask:
         """The rows in which most cells spell their own column's name."""
         echoes = np.zeros(len(self), dtype=np.int16)
         for name, column in self.fields.items():

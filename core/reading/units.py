@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.data.columns import find_name
 from core.reading.cells import Cells, Text
@@ -54,31 +55,44 @@ def unit_columns(names: Sequence[str], texts: Mapping[str, Text]) -> dict[str, s
 
 def read_measured(cells: Cells, units: Text | None, decimal: str, wanted: str = "") -> Measured:
     """Numbers in one unit: `wanted`, or else the commonest. Two units are never mixed."""
-    if isinstance(cells, Text) and not cells.plain and cells.spellings.str.match(_WITH_UNIT).any():
-        parts = cells.spellings.str.extract(_WITH_UNIT)
-        cells, units = cells.respelled(parts[0].fillna(cells.spellings)), cells.respelled(parts[1])
+    cells, units = units_apart(cells, units)
     numbers = read_numbers(cells, decimal)
     if units is None:
         return Measured(numbers, wanted)
 
-    units = units.respelled(units.spellings.mask(units.spellings.str.lower().isin(NO_NUMBER)))
-    known = ~np.isnan(numbers.values)
-    counts = np.bincount(units.codes[known].astype(np.intp) + 1, minlength=len(units.spellings) + 1)
-    stated = pd.Series(counts[1:], units.spellings).loc[lambda n: n > 0]
-    if stated.empty:
-        return Measured(numbers, wanted)
-    unit = wanted or str(stated.groupby(_key).transform("sum").add(stated / len(known)).idxmax())
-    factors = np.array([conversion(given, unit) for given in units.spellings])
-    # A number with no unit is in the column's unit only if the column has just the one.
-    bare = 1.0 if all(conversion(given, unit) == 1 for given in stated.index) else np.nan
-    scaled = units.spread(factors, bare)
-    lost = zip(["no unit", *units.spellings], counts.tolist(), np.isnan([bare, *factors]), strict=True)
+    known, spelled = ~np.isnan(numbers.values), ["", *units.spellings]
+    counts = np.bincount(units.codes[known].astype(np.intp) + 1, minlength=len(spelled))
+    stated = {given: count for given, count in zip(spelled, counts.tolist(), strict=True) if count}
+    unit, factors = unit_factors(stated, wanted)
+    scaled = units.spread([factors.get(given, 1.0) for given in spelled[1:]], factors.get("", 1.0))
     return Measured(
         replace(numbers, values=np.where(scaled == 1, numbers.values, (numbers.values * scaled).round(10))),
         unit,
         converted=int(np.count_nonzero(known & (scaled != 1) & ~np.isnan(scaled))),
-        foreign={given: count for given, count, missing in lost if count and missing},
+        foreign={given or "no unit": count for given, count in stated.items() if np.isnan(factors[given])},
     )
+
+
+def units_apart(cells: Cells, units: Text | None) -> tuple[Cells, Text | None]:
+    """Each row's number and its unit, which may be in the cell or beside it."""
+    if isinstance(cells, Text) and not cells.plain and cells.spellings.str.match(_WITH_UNIT).any():
+        parts = cells.spellings.str.extract(_WITH_UNIT)
+        cells, within = cells.respelled(parts[0].fillna(cells.spellings)), cells.respelled(parts[1])
+        units = within if units is None else Text.of(pa.array(within.series().fillna(units.series())))
+    if units is None:
+        return cells, None
+    return cells, units.respelled(units.spellings.mask(units.spellings.str.lower().isin(NO_NUMBER)))
+
+
+def unit_factors(counts: Mapping[str, int], wanted: str = "") -> tuple[str, dict[str, float]]:
+    """`wanted` or else the commonest unit, and what brings each to it. The empty one is no unit."""
+    stated = pd.Series({given: count for given, count in counts.items() if given}, dtype=int)
+    if stated.empty:
+        return wanted, {"": 1.0}
+    unit = wanted or str(stated.groupby(_key).transform("sum").add(stated / stated.sum()).idxmax())
+    factors = {str(given): conversion(str(given), unit) for given in stated.index}
+    # A number with no unit is in the column's unit only if the column has just the one.
+    return unit, factors | {"": 1.0 if set(factors.values()) == {1} else np.nan}
 
 
 def conversion(given: str, wanted: str) -> float:

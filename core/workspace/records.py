@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ForeignKey, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Knowing it here spares every start the cost of importing Alembic."""
 
 
@@ -84,6 +84,21 @@ class CohortNameRecord(Record):
     name: Mapped[str] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(ForeignKey("cohorts.key", ondelete="CASCADE"))
     created: Mapped[datetime] = mapped_column(default=now)
+
+
+class LabTestRecord(Record):
+    """It outlives a version, and changing it needs no new one."""
+
+    __tablename__ = "lab_tests"
+
+    study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True)
+    column: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    unit: Mapped[str]
+    category: Mapped[str]
+    used: Mapped[bool]
+    summarised: Mapped[bool]
+    """Whether the column was made from a long table, so that the next such table may replace it."""
 
 
 class JobRecord(Record):

@@ -13,6 +13,7 @@ from typing import IO, Any
 from core.base import Frozen
 from core.errors import UserError
 from core.importing.choices import Choices
+from core.labs.options import LabOptions
 from core.reading.files import check_file
 from core.reading.options import AS_FOUND, Reading
 from core.workspace.folder import PRIVATE_FILE, PRIVATE_FOLDER, Workspace
@@ -39,6 +40,8 @@ class Plan(Frozen):
     name: str = ""
     into: str | None = None
     """The id of the study that this is to be a new version of."""
+    results: LabOptions | None = None
+    """Where the file holds lab results for that study."""
 
     def but(self, **changes: Any) -> "Plan":
         return self.model_copy(update=changes)

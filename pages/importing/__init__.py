@@ -1,6 +1,7 @@
 """From a file to a study in three steps: upload, review, open."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from dash import Dash, dcc, html
 from dash.development.base_component import Component
@@ -8,7 +9,8 @@ from dash.development.base_component import Component
 from app.components import state
 from app.page import WorkspacePage
 from core.workspace.scope import Scope
-from pages.importing import dialogs, edits, review, start
+from core.workspace.uploads import UploadGoneError
+from pages.importing import dialogs, edits, results, review, start
 from pages.importing.links import PATH
 
 
@@ -21,11 +23,16 @@ def layout(scope: Scope, given: Mapping[str, str]) -> Component:
             html.Pre("riskmap serve"),
             dcc.Link("Back to the examples", href="/"),
         )
-    return review.layout(given["upload"]) if "upload" in given else start.layout(scope, given.get("into", ""))
+    if "upload" not in given:
+        return start.layout(scope, given.get("into", ""), results="results" in given)
+    with suppress(UploadGoneError):  # the review says so
+        if (upload := scope.upload(given["upload"])).plan.results:
+            return results.layout(upload)
+    return review.layout(given["upload"])
 
 
 def register(dash: Dash) -> None:
-    for part in (start, review, edits, dialogs):
+    for part in (start, review, edits, dialogs, results):
         part.register(dash)
 
 

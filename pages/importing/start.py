@@ -17,18 +17,24 @@ from pages.importing.links import PATH, chooser, receiving, sending, steps, uplo
 EXAMPLES_BUTTON, DISCARD = "import-examples", "import-discard"
 
 
-def layout(scope: Scope, into: str) -> Component:
+def layout(scope: Scope, into: str, *, results: bool) -> Component:
     into = into if scope.has(into) else ""
+    title = (
+        f"Drop the new extract for {scope.study(into).record.title}"
+        if into
+        else "Drop a table of patients here"
+    )
+    holds = "As your records system saved it: a row for each patient or visit, with a column for the outcome."
+    if results := results and bool(into):
+        title = f"Drop lab results for {scope.study(into).record.title}"
+        holds = (
+            "A row for each result, with the patient, the test, "
+            "the value and the time; and the unit, if you have it."
+        )
     zone = [
         icon("file-earmark-spreadsheet"),
-        html.H2(
-            f"Drop the new extract for {scope.study(into).record.title}"
-            if into
-            else "Drop a table of patients here"
-        ),
-        html.P(
-            "As your records system saved it: a row for each patient or visit, with a column for the outcome."
-        ),
+        html.H2(title),
+        html.P(holds),
         chooser("Choose a file", "primary"),
         *sending(),
         html.P(
@@ -37,7 +43,7 @@ def layout(scope: Scope, into: str) -> Component:
             className="hint",
         ),
     ]
-    parts = [steps(0), receiving(zone, "drop-zone", into=into)]
+    parts = [*[steps(0)] * (not results), receiving(zone, "drop-zone", into=into, results=results)]
     if waiting := scope.uploads():
         rows = [
             (

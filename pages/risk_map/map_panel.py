@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from app.components import (
     aria,
+    as_data,
     button,
     card,
     field,
@@ -177,7 +178,7 @@ def register(dash: Dash) -> None:
         return (
             map_drawing(view, study.people, colours, stops, cohort.region),
             [projection, adjustments, lens.model_dump(), colour_by],
-            map_key(view, colours, by_rule=bool(conditions)),
+            as_data(map_key(view, colours, by_rule=bool(conditions))),
             None if view.lit else state("funnel", "Nobody matches", html.P("Remove a filter, or undo.")),
         )
 

@@ -61,6 +61,7 @@ def test_the_demo_shows_only_the_bundled_studies(demo, patients, tmp_path, monke
             "undiagnosed",
             "liver",
             "network",
+            "kidney",
         ]
     assert not Path(os.environ["RISKMAP_WORKSPACE"]).exists()
 
