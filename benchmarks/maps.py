@@ -51,7 +51,7 @@ def responses(folder: Path) -> dict[str, str]:
     scope = Scope(Workspace(folder / "w"))
     study, client = scope.study("s"), create_app(scope, local_host=None).test_client()
     frame = places(study, Design()).assign(risk=risks(study), age=study.people.frame["age"])
-    frame["id"] = frame["id"].astype(int)  # with text for ids, the recipe is slower
+    frame["number"] = frame["id"].astype(int)
     drawing = next(c for c in client.get("/_dash-dependencies").json if "map-drawing.data" in c["output"])
     keys = {
         age: study.save_cohort(Cohort(conditions=(Condition(column="age", op=">=", value=age),)))
@@ -73,16 +73,23 @@ def responses(folder: Path) -> dict[str, str]:
         }
         return client.post("/_dash-update-component", json=request).data
 
-    def plain(age: int) -> str:
-        return px.scatter(frame[frame["age"] >= age], "x", "y", color="risk", hover_name="id").to_json()
+    def plain(ids: str, age: int) -> str:
+        return px.scatter(frame[frame["age"] >= age], "x", "y", color="risk", hover_name=ids).to_json()
 
     assert f"cover all {(frame['age'] >= AGES[0]).sum():,}".encode() in ours(AGES[0])
-    sizes = {draw: len(draw(AGES[0])) for draw in (ours, plain)}
-    times = {draw: median(seconds(partial(draw, age)) for age in AGES[1:]) for draw in sizes}
+    draws = {
+        "Riskmap": ours,
+        "The recipe, with ids as text": partial(plain, "id"),
+        "The recipe, with ids as numbers": partial(plain, "number"),
+    }
+    sizes = {name: len(draw(AGES[0])) / 1e6 for name, draw in draws.items()}
+    rounds = [
+        {name: median(seconds(partial(draw, age)) for age in AGES) for name, draw in draws.items()}
+        for _ in range(3)
+    ]
+    times = pd.DataFrame(rounds).median()
     return {
-        "Riskmap": f"{1000 * times[ours]:.1f} ms, {sizes[ours] / 1e6:.2f} MB",
-        "pandas, `px.scatter` and `to_json`": f"{shown(times[plain])}, {sizes[plain] / 1e6:.1f} MB",
-        "Ratio": f"{times[plain] / times[ours]:.1f}×",
+        n: f"{1000 * times[n]:.1f} ms ({times[n] / times['Riskmap']:.1f}×), {sizes[n]:.2f} MB" for n in draws
     }
 
 

@@ -94,6 +94,8 @@ def summarise(
     }
     with duckdb.connect(config=config) as database:  # type: ignore[arg-type]
         database.execute("SET enable_progress_bar = false")
+        # It cannot tell how long an Arrow table is, and would try to hold the results in place of the people.
+        database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
         database.register("results", pa.dataset.dataset(path))
         spanned = {"id": pa.array(rows.ids), "slot": np.arange(len(rows), dtype=np.int32)}
         ends = {
