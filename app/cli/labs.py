@@ -18,7 +18,7 @@ from app.cli.options import (
     open_cohort,
     open_scope,
 )
-from app.cli.output import progress, report
+from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
 
@@ -44,6 +44,9 @@ def labs(
         Literal["mean", "latest", "min", "max", "trend"],
         typer.Option(help="How a person's results become one."),
     ] = "mean",
+    keep_codes: Annotated[
+        bool, typer.Option("--keep-codes", help="Never take -1 or 999 for missing.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
     sheet: files.SheetOption = None,
     header_row: files.HeaderOption = None,
@@ -57,7 +60,7 @@ def labs(
     as_json: JsonOption = False,
 ) -> None:
     """Add a long table of lab results to a study, as a column for each test."""
-    from core.analysis.labs.adding import add, prepare
+    from core.analysis.labs.adding import KEPT, add, prepare
     from core.base import unwatched
     from core.labs.options import LabOptions, Parts, Window
 
@@ -75,7 +78,7 @@ def labs(
     )
     options = LabOptions(
         parts=Parts(id=id_column, test=test, value=value, time=when, unit=unit),
-        window=Window(index=index, look_back=look_back, summary=summary),
+        window=Window(index=index, look_back=look_back, summary=summary, keep_codes=keep_codes),
     )
     with study.workspace.draft() as folder:
         addition = prepare(study, file, file.name, reading, options, folder, unwatched)
@@ -87,6 +90,9 @@ def labs(
         | ({"column": column.name, "role": column.role, "note": column.note} if column else {})
         for summed, column in zip(tally.tests, columns, strict=True)
     ]
+    used = ", ".join(f"{part} '{column}'" for part, column in read.parts if column)
+    kept = [line for line in newer.version.notes.splitlines()[-1:] if line.startswith(KEPT)] if newer else []
+    notes = [*addition.notes, *kept]
     stored = f"They are in version {newer.version.number} of '{name}'." if newer else "Nothing is stored."
     report(
         {
@@ -94,10 +100,10 @@ def labs(
             **read.model_dump(include={"parts", "rows", "not_numbers", "blank", "bounded"}),
             "tests": tests,
             "version": newer and newer.version.number,
-            "notes": addition.notes,
+            "notes": notes,
         },
         as_json,
-        [f"{addition.sentence} {stored}", *addition.notes],
+        [f"{addition.sentence} {stored}", f"The columns are read as: {used}.", *notes],
         ("Test", "Unit", "Results", "People", "Note"),
         [(t["name"], t["unit"], f"{t['results']:,}", f"{t['people']:,}", t.get("note", "")) for t in tests],
     )
@@ -121,6 +127,7 @@ def panels(
     from core.analysis.labs.groups import Query, holdings
     from core.analysis.labs.panels import measure
     from core.analysis.labs.tests import lab_tests
+    from core.data.columns import Role
 
     study, cohort = open_cohort(workspace, name, where, cohort_name)
     chosen = lab_tests(study, split(tests, [column.name for column in study.schema.columns]))
@@ -128,6 +135,9 @@ def panels(
         raise UserError(
             "No column is known to be a lab test. Name some with --tests, or add results with `riskmap labs`."
         )
+    for column in (study.schema.column(test.column) for test in chosen):
+        if column.role is Role.IGNORED:
+            note(f"'{column.name}' is left out of the study, and may flatter its groups. {column.note}")
     query = Query.of(
         study, (test.column for test in chosen), cohort=cohort, min_support=min_support, depth=depth
     )

@@ -33,7 +33,14 @@ def cut_text(cut: float) -> str:
     return phrasing.number(float(str(np.float32(cut))))
 
 
-def span_words(span: Span) -> str:
+def span_words(span: Span, digits: int | None = None) -> str:
+    """Exact, unless it is to have fewer digits."""
+    if (
+        digits
+        and (rounded := Span(*(float(np.float32(f"{end:.{digits}g}")) for end in (span.low, span.high))))
+        != span
+    ):
+        return span_words(rounded).replace("from ", "from about ")
     if math.isinf(span.low):
         return "at any value" if math.isinf(span.high) else f"under {cut_text(span.high)}"
     return f"from {cut_text(span.low)} " + (

@@ -12,8 +12,8 @@ from core.data.schema import Schema
 
 VALUE_COLOURS = ("#b5dcc9", "#5db3b5", "#2a7ab0", "#1d3577")
 """From low to high, and unlike the colours of risk."""
-LEVEL_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#1b2733", "#a8a000")
-"""Okabe and Ito's, with a darker yellow."""
+LEVEL_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6b7785", "#a8a000")
+"""Okabe and Ito's, with a darker yellow and a grey for black."""
 AMBER, LEFT_ALONE = "#e39b3b", "#6f9fd0"
 
 Key = tuple[tuple[str, str], ...]

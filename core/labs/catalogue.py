@@ -75,6 +75,8 @@ TESTS = (
     Known("troponin ?t|trop t", "Troponin T", HEART, {}),
     Known("tsh", "TSH", "Thyroid", {"mU/L": (0.8, 4)}),
 )
+SINGLY_CHARGED = ("Sodium", "Potassium", "Chloride", "Bicarbonate")
+"""For these a milliequivalent is a millimole."""
 VITAL_SIGNS = (
     r"hr|heart rate|pulse|resp rate|temp|temperature|gcs|(ni)?(map|sys abp|dias abp)|[sd]bp|weight|height"
 )

@@ -35,6 +35,8 @@ class Window(Frozen):
     look_back: Annotated[float, Field(gt=0, le=MAX_LOOK_BACK)] = 365
     """In days."""
     summary: Summary = "mean"
+    keep_codes: bool = False
+    """Whether a -1 or a 999 is a real result, however far it is from the others."""
 
 
 class LabOptions(Frozen):

@@ -1,8 +1,7 @@
 """A long table of results, read a block at a time into typed rows on the disk."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -13,41 +12,28 @@ import pyarrow.parquet
 
 from core.base import Floats, Frozen, Ints
 from core.data import names
-from core.data.columns import fold, require_name
-from core.errors import Question, UserError, listing
+from core.data.columns import fold
+from core.errors import UserError, listing
 from core.importing.values import id_text
-from core.labs.options import OPTIONAL, PARTS, Parts
+from core.labs.options import Parts
 from core.reading.categories import as_text
-from core.reading.cells import BLANK, Text, filled
-from core.reading.conventions import decimal_mark
+from core.reading.cells import BLANK, Cells, Text, filled
+from core.reading.conventions import decimal_mark, which_decimal
 from core.reading.dates import day_orders, looks_like_dates, read_dates
-from core.reading.numbers import NO_NUMBER, read_numbers, written
+from core.reading.numbers import NO_NUMBER, decimal_marks, read_numbers, two_way_number, written
 from core.reading.options import Reading
 from core.reading.sheet import Field, Sheet
 from core.reading.units import units_apart
 
-NAMED = {
-    "id": [f"{names.ID}|patient|person|subject|record ?id"],
-    "test": [
-        r"(lab )?(test|analyte|parameter|component|observation)( name)?|label|description",
-        r"(test|item|loinc) ?(id|code)|code|loinc",
-    ],
-    "value": [r"(test |lab |result )?(value|result)( (num|numeric|as number))?", "valuenum"],
-    "time": [
-        r"(result|sample|specimen|collection|collected|test|chart)? ?(date "
-        r"?time|time(stamp)?|date)|collected( at)?|hours?|days?"
-    ],
-    "unit": [r"(value ?|result )?(units?|uom)"],
-}
-"""Patterns for a part's column, the surest first."""
 MAX_KINDS = 20_000
 """Of a test with a unit."""
 WORDS_KEPT = 1_000
 _CLOCK = r"^(-?)(\d+):([0-5]\d)(?::([0-5]\d))?$"
 ROWS = pa.schema({"id": pa.string(), "kind": pa.int32(), "value": pa.float64(), "time": pa.float64()})
 
-Clock = Literal["dates", "days", "elapsed", "numbers", "none"]
-"""`dates` have times of day and `days` none; `elapsed` is hours and minutes from each person's own start."""
+Clock = Literal["dates", "elapsed", "numbers", "none"]
+"""`elapsed` is hours and minutes, and `numbers` a count of something, from each person's own start."""
+TICKS = {"minutes?|mins?": 60, "hours?|hrs?": 3_600, "days?": 86_400}
 
 
 class Results(Frozen):
@@ -55,6 +41,8 @@ class Results(Frozen):
 
     parts: Parts
     clock: Clock
+    tick: int | None
+    """The seconds in one of those numbers, where their column says."""
     kinds: tuple[tuple[str, str], ...]
     """A test as it is spelled, and a unit. A row's `kind` is a position here."""
     rows: int
@@ -68,55 +56,19 @@ class Results(Frozen):
     notes: tuple[str, ...] = ()
 
 
-def guess_parts(columns: Sequence[str], given: Parts) -> Parts:
-    """With those filled in that the columns' names leave no doubt of."""
-    found = {part: name and require_name(name, columns) for part, name in given if name is not None}
-    for part in PARTS:
-        if part not in found and len(fitting := _fitting(part, columns, found.values())) == 1:
-            found[part] = fitting[0]
-    if not _fitting("unit", columns, found.values()):
-        found.setdefault("unit", "")
-    # While any column is left over it may be the time, and passing that over would let in later results.
-    if set(columns) <= set(found.values()):
-        found.setdefault("time", "")
-    return Parts(**found)
-
-
-def _fitting(part: str, columns: Sequence[str], taken: Iterable[str | None]) -> list[str]:
-    free = [name for name in columns if name not in set(taken)]
-    return next(filter(None, ([n for n in free if names.says(n, pattern)] for pattern in NAMED[part])), [])
-
-
-def find_parts(columns: Sequence[str], given: Parts) -> Parts:
-    found = dict(guess_parts(columns, given))
-    for part, name in found.items():
-        if name is None and (free := [column for column in columns if column not in found.values()]):
-            offered = _fitting(part, columns, found.values()) or free
-            none = ", if any" * (part in OPTIONAL)
-            raise Question(
-                f"Which column holds the {PARTS[part].lower()}{none}: {listing(offered)}?", f"lab_{part}", {}
-            )
-    if not all(found.get(part) for part in PARTS if part not in OPTIONAL):
-        raise UserError("A table of results needs columns for the patient, the test and the value.")
-    if len(used := [name for name in found.values() if name]) > len(set(used)):
-        raise UserError("One column is given for two parts. Choose another for one of them.")
-    return Parts(**{part: found[part] or "" for part in PARTS})
-
-
 def read_results(blocks: Iterable[Sheet], parts: Parts, reading: Reading, target: Path) -> Results:
     """Writes ROWS to `target`: those with a patient, a test and a number."""
-    sheets = iter(blocks)
-    first = next(sheets)
-    reader = _Reader(first, parts, reading)
+    reader = _Reader(parts, reading)
     notes: list[str] = []
     with pa.parquet.ParquetWriter(target, ROWS, use_dictionary=["kind"], write_statistics=False) as writer:
-        for sheet in chain([first], sheets):
+        for sheet in blocks:
             notes += sheet.notes
             if len(sheet):
                 writer.write_table(reader.rows(sheet))
     return Results(
         parts=parts,
-        clock="days" if reader.clock == "dates" and not reader.timed else reader.clock,
+        clock=reader.clock or ("dates" if parts.time else "none"),
+        tick=reader.tick,
         kinds=tuple(reader.kinds),
         words=tuple(word for word, _ in reader.words.most_common(8)),
         notes=tuple(notes),
@@ -125,17 +77,18 @@ def read_results(blocks: Iterable[Sheet], parts: Parts, reading: Reading, target
 
 
 class _Reader:
-    """The first block settles how numbers and times are written, so that all blocks are read alike."""
+    """What a block proves of how numbers and times are written must hold for every other."""
 
-    def __init__(self, first: Sheet, parts: Parts, reading: Reading) -> None:
-        self.parts, self.day_first, self.timed = parts, reading.day_first, False
+    def __init__(self, parts: Parts, reading: Reading) -> None:
+        self.parts, self.reading, self.day_first = parts, reading, reading.day_first
+        self.clock: Clock | None = None
+        self.tick: int | None = None
+        self.marks: set[str] = set()
+        self.read_as: dict[str, str] = {}
+        """For each decimal mark, a number such as 1,204 that has been read by it."""
         self.kinds: dict[tuple[str, str], int] = {}
         self.counts: Counter[str] = Counter()
         self.words: Counter[str] = Counter()
-        value = first.fields[str(parts.value)]
-        texts = {value.name: value.cells} if isinstance(value.cells, Text) else {}
-        self.decimal = reading.decimal or decimal_mark(texts, first.separator, doubted=reading.doubt_decimal)
-        self.clock: Clock = _clock(first.fields[parts.time]) if parts.time else "none"
 
     def rows(self, sheet: Sheet) -> pa.Table:
         fields = {part: sheet.fields[name] for part, name in self.parts if name}
@@ -143,7 +96,7 @@ class _Reader:
             raise UserError(f"'{fields['value'].name}' holds dates, not results.")
         ids, tests = id_text(fields["id"]), as_text(fields["test"].cells)
         cells, units = units_apart(cells, as_text(fields["unit"].cells) if "unit" in fields else None)
-        numbers = read_numbers(cells, self.decimal)
+        numbers = read_numbers(cells, self._decimal(cells, sheet.separator))
         named, known = filled(ids) & filled(tests), ~np.isnan(numbers.values)
         strays = sum(numbers.stray.values())
         self.counts.update(rows=len(sheet), unnamed=int(np.sum(known & ~named)), bounded=numbers.bounded)
@@ -159,6 +112,21 @@ class _Reader:
         ]
         return pa.table(columns, schema=ROWS)
 
+    def _decimal(self, cells: Cells, separator: str) -> str:
+        if self.reading.decimal or not isinstance(cells, Text):
+            return self.reading.decimal or "."
+        self.marks |= decimal_marks(cells)
+        name, two_way = str(self.parts.value), two_way_number(cells)
+        mark = (
+            min(self.marks) if len(self.marks) == 1 else decimal_mark({name: cells}, separator, doubted=False)
+        )
+        if two_way:
+            self.read_as.setdefault(mark, two_way)
+        for used, example in self.read_as.items():
+            if self.marks - {used}:
+                raise which_decimal(example, name)
+        return mark
+
     def _kinds(self, tests: Text, units: Text | None, rows: Ints) -> Ints:
         spelled = ["", *(() if units is None else units.spellings)]
         unit = 0 if units is None else units.codes[rows].astype(np.int64) - BLANK
@@ -172,8 +140,16 @@ class _Reader:
         return np.array([self.kinds.setdefault(kind, len(self.kinds)) for kind in met], dtype=np.int32)[codes]
 
     def _times(self, field: Field) -> Floats:
+        if not filled(field.cells).any():
+            return np.full(len(field.cells), np.nan)
+        self.clock = self.clock or _clock(field)
         if self.clock == "numbers":
-            numbers = read_numbers(field.cells, self.decimal)
+            named = (
+                tick
+                for word, tick in TICKS.items()
+                if names.says(field.unit or field.name, f"(.* )?({word})( .*)?")
+            )
+            self.tick, numbers = next(named, None), read_numbers(field.cells, self.reading.decimal or ".")
             if numbers.stray:
                 raise UserError(
                     f"'{field.name}' holds {listing(numbers.stray)} among numbers. Write times one way."
@@ -188,7 +164,6 @@ class _Reader:
         seconds = (
             read_dates(field.name, field.cells, self.day_first) - np.datetime64(0, "s")
         ) / np.timedelta64(1, "s")
-        self.timed = self.timed or bool(np.any(seconds % 86_400 > 0))
         return np.asarray(seconds)
 
 

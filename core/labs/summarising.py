@@ -3,7 +3,6 @@
 DuckDB does the work, and uses the disk for whatever does not fit in MEMORY.
 """
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,21 +13,17 @@ import pyarrow as pa
 import pyarrow.dataset
 
 from core.base import Floats, Frozen, Progress
-from core.data.columns import fold
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.joining import near_misses
-from core.labs.options import Summary
+from core.labs.kinds import CODES, Summed, sort_into_tests
+from core.labs.options import Summary, Window
 from core.labs.results import Results
 from core.labs.windows import DAY, Windows
-from core.reading.units import unit_factors
 
 MEMORY = "600MB"
 MAX_TESTS = 200
 MAX_CELLS = 200_000_000
-CODES = (-1, -9, -99, -999, -9_999, 999, 9_999, 99_999)
-"""Numbers that files use for missing. One is taken so where it is far from the test's other values."""
-FAR = 3
 DECIMALS = 6
 IDS_LOOKED_AT = 10_000
 AGGREGATES: dict[Summary, str] = {
@@ -38,21 +33,6 @@ AGGREGATES: dict[Summary, str] = {
     "max": "max(x)",
     "trend": f"regr_slope(x, (t - finish) / {DAY})",
 }
-
-
-class Summed(Frozen):
-    """One test."""
-
-    name: str
-    unit: str
-    results: int
-    """That count."""
-    people: int
-    converted: int
-    foreign: dict[str, int]
-    """Results that are left out because their unit does not convert, by unit."""
-    codes: tuple[float, ...]
-    """Values that are taken to mean missing."""
 
 
 class Tally(Frozen):
@@ -82,7 +62,7 @@ def summarise(
     read: Results,
     rows: Table,
     spans: Windows,
-    summary: Summary,
+    window: Window,
     scratch: Path,
     progress: Progress,
 ) -> Summaries:
@@ -100,19 +80,20 @@ def summarise(
         spanned = {"id": pa.array(rows.ids), "slot": np.arange(len(rows), dtype=np.int32)}
         ends = {
             name: pa.array(at, from_pandas=True)
-            for name, at in (("start", spans.start), ("finish", spans.end))
+            for name, at in (("start", spans.start), ("finish", spans.end), ("last_day", spans.end_of_days))
         }
         database.register("people", pa.table(spanned | ends))
         progress(0.1, "Matching results to people")
         seen = database.execute(_SEEN, {"scale": spans.scale, "codes": CODES}).df()
         strangers = _strangers(database, seen, rows)
-        tests, kinds, left_out = _tests(
-            seen[seen["place"] == "within"], read, min(MAX_TESTS, MAX_CELLS // len(rows))
+        found = sort_into_tests(
+            seen, read, min(MAX_TESTS, MAX_CELLS // len(rows)), keep_codes=window.keep_codes
         )
-        database.register("kinds", kinds)
+        tests = found.tests
+        database.register("kinds", found.kinds)
         progress(0.4, "Summarising")
         values = [np.full(len(rows), np.nan) for _ in tests]
-        query = _SUMMED.replace("AGGREGATE", AGGREGATES[summary]).replace("$scale", repr(spans.scale))
+        query = _SUMMED.replace("AGGREGATE", AGGREGATES[window.summary]).replace("$scale", repr(spans.scale))
         for batch in database.sql(query).to_arrow_reader():
             slot, test, value = (column.to_numpy(zero_copy_only=False) for column in batch.columns)
             for k in np.unique(test):
@@ -126,24 +107,25 @@ def summarise(
         **strangers,
         **{place: places.get(place, 0) for place in ("untimed", "after", "before")},
         undated_rows=int(np.isnan(spans.end).sum()),
-        rare_tests=left_out,
+        rare_tests=found.rare,
     )
     return Summaries(tally, values)
 
 
-_SEEN = """
+_LAST = f"if(time % {DAY} = 0, last_day, finish)"
+_SEEN = f"""
 SELECT kind, CASE WHEN list_contains($codes, value) THEN value END AS code,
     CASE WHEN slot IS NULL THEN 'unmatched' WHEN time IS NULL THEN 'untimed'
-        WHEN finish IS NULL THEN 'undated' WHEN time * $scale > finish THEN 'after'
+        WHEN finish IS NULL THEN 'undated' WHEN time * $scale > {_LAST} THEN 'after'
         WHEN time * $scale < start THEN 'before' ELSE 'within' END AS place,
     count(*) AS n, min(value) AS low, max(value) AS high
 FROM results LEFT JOIN people USING (id) GROUP BY ALL
 """
-_SUMMED = """
+_SUMMED = f"""
 SELECT slot, test, AGGREGATE FROM (
     SELECT slot, test, finish, value * factor AS x, time * $scale AS t
     FROM results JOIN kinds USING (kind) JOIN people USING (id)
-    WHERE time * $scale BETWEEN start AND finish AND NOT list_contains(codes, value)
+    WHERE time * $scale BETWEEN start AND {_LAST} AND NOT list_contains(codes, value)
 ) GROUP BY ALL
 """
 _STRANGERS = "SELECT DISTINCT id FROM results ANTI JOIN people USING (id)"
@@ -169,51 +151,6 @@ def _strangers(database: duckdb.DuckDBPyConnection, seen: pd.DataFrame, rows: Ta
         "unmatched_examples": tuple(ids[:3]),
         "near_misses": alike,
     }
-
-
-def _tests(seen: pd.DataFrame, read: Results, most: int) -> tuple[list[Summed], pa.Table, int]:
-    """The commonest tests; for each kind of row its test, its factor and its codes; and how many are left."""
-    by_test = defaultdict(list)
-    for kind, own in seen.groupby("kind"):
-        by_test[fold(read.kinds[int(str(kind))][0])].append((int(str(kind)), own))
-    ranked = sorted(by_test.items(), key=lambda item: (-sum(own["n"].sum() for _, own in item[1]), item[0]))
-    tests: list[Summed] = []
-    kinds = []
-    for _, parts in ranked[:most]:
-        spellings, units = Counter[str](), Counter[str]()
-        for kind, own in parts:
-            spellings[read.kinds[kind][0]] += int(own["n"].sum())
-            units[read.kinds[kind][1]] += int(own["n"].sum())
-        unit, factor = unit_factors(units)
-        used, codes = Counter[float](), set()
-        for kind, own in parts:
-            if not np.isnan(times := factor[read.kinds[kind][1]]):
-                missing = _codes(own)
-                kinds.append({"kind": kind, "test": len(tests), "factor": times, "codes": missing})
-                used[times] += int(own["n"][~own["code"].isin(missing)].sum())
-                codes |= set(missing)
-        tests.append(
-            Summed(
-                name=" ".join(spellings.most_common(1)[0][0].split()),
-                unit=unit,
-                results=used.total(),
-                people=0,
-                converted=used.total() - used[1],
-                foreign={given or "no unit": n for given, n in units.items() if np.isnan(factor[given])},
-                codes=tuple(sorted(codes)),
-            )
-        )
-    types = {"kind": pa.int32(), "test": pa.int16(), "factor": pa.float64(), "codes": pa.list_(pa.float64())}
-    return tests, pa.Table.from_pylist(kinds, pa.schema(types)), len(ranked[most:])
-
-
-def _codes(own: pd.DataFrame) -> list[float]:
-    """A negative one among values that are never negative, or one FAR beyond all the others."""
-    others = own[own["code"].isna()]
-    if others.empty:
-        return []
-    low, high = others["low"].min(), others["high"].max()
-    return [c for c in own["code"].dropna().tolist() if c < min(0, FAR * low) or c > FAR * abs(high)]
 
 
 def _tidy(values: Floats) -> Floats:

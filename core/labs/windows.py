@@ -12,10 +12,10 @@ from core.data.columns import Kind, Role, find_name
 from core.data.table import Table
 from core.errors import Question, UserError
 from core.labs.options import Window
-from core.labs.results import Clock
+from core.labs.results import Clock, Results
 
 DAY = 86_400
-SECONDS = {"m": 60, "h": 3_600, "d": DAY}
+UNITS = {60: "minutes", 3_600: "hours", DAY: "days"}
 _CUT_OFF = re.compile(
     r"(-?\d+(?:\.\d+)?)(?::([0-5]\d))? ?(m(?:in(?:utes?)?)?|h(?:ours?|rs?)?|d(?:ays?)?)?", re.I
 )
@@ -27,50 +27,53 @@ class Windows:
 
     start: Floats
     end: Floats
+    end_of_days: Floats
+    """For results at midnight, which are taken to have no time of day."""
     scale: float
     """The seconds in one of the file's times."""
     words: str
 
 
-def windows(rows: Table, clock: Clock, window: Window) -> Windows:
+def windows(rows: Table, read: Results, window: Window) -> Windows:
     index, span = (window.index or "").strip(), window.look_back * DAY
     days = f"{phrasing.number(window.look_back)} day{'s' * (window.look_back != 1)}"
-    if clock == "none":
+    if read.clock == "none":
         if index or window.summary in ("latest", "trend"):
             raise UserError(
                 f"The results have no times, which {'an index' if index else 'that summary'} needs."
             )
-        return Windows(np.zeros(len(rows)), np.zeros(len(rows)), 1, "every result, since they have no times")
-    if clock in ("elapsed", "numbers"):
-        at, scale = _cut_off(index, clock)
-        end = np.full(len(rows), at)
-        return Windows(end - span, end, scale, f"results up to {phrasing.number(at / 3_600)} hours")
+        now = np.zeros(len(rows))
+        return Windows(now, now, now, 1, "every result, since they have no times")
+    if read.clock != "dates":
+        at, unit = _cut_off(index, read.clock)
+        scale, end = 1 if read.clock == "elapsed" else read.tick or unit, np.full(len(rows), at)
+        times = f", with times in {UNITS[scale]}" if read.clock == "numbers" else ""
+        return Windows(
+            end - span, end, end, scale, f"results up to {phrasing.number(at / 3_600)} hours{times}"
+        )
     moments, words = _index_dates(rows, index)
-    end = ((moments - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy(float)
-    if not np.any(end % DAY > 0):  # a day, all of which counts
-        return Windows(
-            end - span, np.nextafter(end + DAY, -np.inf), 1, f"results in the {days} up to {words}"
-        )
-    if clock == "days":  # a result of that day may have come after the moment
-        end = end // DAY * DAY
-        return Windows(
-            end - span, np.nextafter(end, -np.inf), 1, f"results in the {days} before the day of {words}"
-        )
-    return Windows(end - span, end, 1, f"results in the {days} up to {words}")
+    moment = ((moments - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy(float)
+    # All of a day counts. But a result of that day with no time may have come after a moment in it.
+    is_day = (moment % DAY == 0) & (":" not in index)
+    end = np.where(is_day, np.nextafter(moment + DAY, -np.inf), moment)
+    return Windows(
+        moment - span, end, moment - moment % DAY - DAY * ~is_day, 1, f"results in the {days} up to {words}"
+    )
 
 
-def _cut_off(index: str, clock: Clock) -> tuple[float, float]:
+def _cut_off(index: str, clock: Clock) -> tuple[float, int]:
+    """In seconds, and the seconds in its unit."""
     found = _CUT_OFF.fullmatch(index)
     if not found or not (found[3] or found[2] or clock == "elapsed"):
         unit = ", in the unit that the times are in" if clock == "numbers" else ""
         raise Question(
-            "The times run from each person's own start. "
-            f"Up to when do results count? Give a cut-off such as 48h or 7d{unit}.",
+            "The times run from each person's own start. Up to when do results count? "
+            f"Give a cut-off such as 48h or 7d{unit}.",
             "index",
             {},
         )
-    seconds = SECONDS[(found[3] or "h")[0].lower()]
-    return float(found[1]) * seconds + 60 * int(found[2] or 0), seconds if clock == "numbers" else 1
+    seconds = next(size for size, name in UNITS.items() if name[0] == (found[3] or "h")[0].lower())
+    return float(found[1]) * seconds + 60 * int(found[2] or 0), seconds
 
 
 def _index_dates(rows: Table, index: str) -> tuple[pd.Series, str]:

@@ -62,7 +62,8 @@ def _parquet(
 ) -> Iterator[Sheet]:
     for number, batch in enumerate(file.iter_batches(ROWS_A_BLOCK, columns=list(wanted))):
         progress(number * ROWS_A_BLOCK / file.metadata.num_rows, f"Reading {name}")
-        yield Sheet({n: Field(n, cells_of(pa.chunked_array([batch[n]]))) for n in wanted})
+        units = {n: "days" * pa.types.is_duration(batch[n].type) for n in wanted}  # as `cells_of` gives them
+        yield Sheet({n: Field(n, cells_of(pa.chunked_array([batch[n]])), unit=units[n]) for n in wanted})
 
 
 def _text(

@@ -56,10 +56,14 @@ def decimal_mark(texts: dict[str, Text], separator: str, *, doubted: bool) -> st
                 and not (weak and "," in example)
                 and not decimal_marks(text)
             ):
-                mark = example[-4]
-                raise Question(
-                    f"Nothing settles whether {example} in '{name}' is a fraction or over a thousand.",
-                    "decimal",
-                    {"It is a fraction": mark, "It is over a thousand": "," if mark == "." else "."},
-                )
+                raise which_decimal(example, name)
     return marks.pop() if len(marks) == 1 else "."
+
+
+def which_decimal(example: str, name: str) -> Question:
+    mark = example[-4]
+    return Question(
+        f"Nothing settles whether {example} in '{name}' is a fraction or over a thousand.",
+        "decimal",
+        {"It is a fraction": mark, "It is over a thousand": "," if mark == "." else "."},
+    )

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from core.workspace.folder import Workspace
 from core.workspace.records import JobRecord
@@ -44,17 +44,16 @@ def enqueue(study: Study, task: str, arguments: str = "") -> None:
 
 def cancel(study: Study, task: str, arguments: str = "") -> None:
     """The worker stops at its next report of progress."""
-    _cancel(study, task=task, arguments=arguments)
+    with study.workspace.write() as session:
+        same = update(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
+        session.execute(same.where(JobRecord.state.in_(UNFINISHED)).values(state=State.CANCELLED))
 
 
 def withdraw(study: Study, task: str, job_id: int) -> None:
-    _cancel(study, task=task, id=job_id)
-
-
-def _cancel(study: Study, **which: object) -> None:
+    """As if it had not been asked for, so that whoever still wants it starts it again."""
     with study.workspace.write() as session:
-        same = update(JobRecord).filter_by(version_id=study.version.id, **which)
-        session.execute(same.where(JobRecord.state.in_(UNFINISHED)).values(state=State.CANCELLED))
+        same = delete(JobRecord).filter_by(version_id=study.version.id, task=task, id=job_id)
+        session.execute(same.where(JobRecord.state.in_(UNFINISHED)))
 
 
 def claim(workspace: Workspace) -> JobRecord | None:

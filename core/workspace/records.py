@@ -97,8 +97,8 @@ class LabTestRecord(Record):
     unit: Mapped[str]
     category: Mapped[str]
     used: Mapped[bool]
-    summarised: Mapped[bool]
-    """Whether the column was made from a long table, so that the next such table may replace it."""
+    summarised: Mapped[str]
+    """The key of the values that a long table gave the column. While it has them, the next may replace it."""
 
 
 class JobRecord(Record):

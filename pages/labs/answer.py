@@ -11,16 +11,18 @@ from app.figures.decision_paths import paths_figure, span_words
 from app.figures.gauge import estimate_colour, gauge_figure
 from app.figures.theme import blank_figure
 from core import phrasing
-from core.analysis.labs.patient import was_trained_on
+from core.analysis.labs.patient import own_results, was_trained_on
 from core.analysis.labs.probing import Probe, probe
 from core.analysis.labs.scales import scale
 from core.analysis.patient.subject import Subject
+from core.base import Floats
 from pages.labs.controls import DRAWN, STEADY
 from pages.labs.links import ASKING, HELD, VALUE, View, typed_values
 
 GAUGE, ESTIMATE, WORDS, PATHS, ABOUT = (
     f"labs-{part}" for part in ("gauge", "estimate", "words", "paths", "about")
 )
+SHOWN_DIGITS = 4
 ALONE = "It is an estimate from these tests alone. It is not the person’s risk, and it puts nobody on a list."
 
 
@@ -67,6 +69,8 @@ def register(dash: Dash) -> None:
                 "steady": [""] * len(typed),
             }
 
+        if not view.held.size:
+            return nothing("Nobody is in this cohort. Remove a filter, or undo.")
         if not tests:
             return nothing("Choose at least one test.")
         if (found := probe(view.study, view.query, view.group)).model is None:
@@ -88,19 +92,19 @@ def register(dash: Dash) -> None:
                 paths, tests, scales, values.tolist(), text, estimate_colour(estimate, prevalence)
             )
         steady = {
-            test.column: f"No change {span_words(span)}"
+            test.column: f"No change {span_words(span, SHOWN_DIGITS)}"
             for test, span in zip(tests, paths.steady, strict=True)
         }
         return {
             "gauge": gauge_figure(estimate, prevalence),
             "estimate": text,
-            "words": _words(view, found, estimate, unusual=found.is_unusual(values)),
+            "words": _words(view, found, values, estimate),
             "paths": drawn,
             "size": {"height": drawn["layout"].get("height", 40), "minWidth": 200 + 92 * paths.layers},
             "about": (
                 f"{len(paths.leaves)} trees each ask a few questions. "
                 "A box is the range in which that layer’s "
-                "answers hold; a ribbon shows what is asked next."
+                "answers hold, short of its upper end; a ribbon shows what is asked next."
                 if paths.layers
                 else "The trees found nothing worth asking about these tests."
             ),
@@ -108,16 +112,31 @@ def register(dash: Dash) -> None:
         }
 
 
-def _words(view: View, found: Probe, estimate: float, *, unusual: bool) -> list[Child]:
+def _not_their_own(view: View, values: Floats) -> list[str]:
+    if view.person is None:
+        return []
+    own = own_results(Subject.at(view.study, view.person), view.query)
+    changed = [
+        f"{test.name} "
+        f"({f'theirs is {test.show(own[test.column])}' if test.column in own else 'they have none'})"
+        for test, value in zip(view.chosen, values.tolist(), strict=True)
+        if own.get(test.column) != value
+    ]
+    return [f"These are not all their own results: {', '.join(changed)}. Load them again to go back."] * bool(
+        changed
+    )
+
+
+def _words(view: View, found: Probe, values: Floats, estimate: float) -> list[Child]:
     panel, prevalence = found.panel, found.panel.cases.value or 0
     assert panel.auroc is not None
-    ratio = estimate / prevalence
-    against = "about the same as" if 0.9 < ratio < 1.1 else f"{ratio:.1f} times" if ratio > 1 else "below"
+    ratio, outcome = estimate / prevalence, view.study.schema.outcome_column.label
+    against = "about the same" if 0.9 < ratio < 1.1 else f"{ratio:.1f} times that" if ratio > 1 else "lower"
     interval = (
         f", 95% interval {phrasing.decimal_range(panel.auroc.interval, 2)}" if panel.auroc.interval else ""
     )
-    notes = []
-    if unusual:
+    notes = _not_their_own(view, values)
+    if found.is_unusual(values):
         notes.append("Nobody in this group has results like these together, so the estimate is a guess.")
     if not panel.auroc.interval or panel.auroc.interval[0] <= 0.5:
         notes.append("On unseen people, this model is not clearly better than chance.")
@@ -130,9 +149,8 @@ def _words(view: View, found: Probe, estimate: float, *, unusual: bool) -> list[
         )
     return [
         html.P(
-            f"That is {against} the {phrasing.percent(prevalence)} "
-            f"who are cases among the {panel.cases.total:,} "
-            "with these tests and a known outcome.",
+            f"{outcome}: of the {panel.cases.total:,} people with these tests and a known outcome, "
+            f"{phrasing.percent(prevalence)} are cases. This estimate is {against}.",
             className="lead-in",
         ),
         html.P(f"{ALONE} AUROC on unseen people: {panel.auroc.value:.2f}{interval}.", className="hint"),

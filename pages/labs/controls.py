@@ -73,7 +73,6 @@ def _row(view: View, test: LabTest, place: int, own: float | None) -> Component:
     )
     ends = [
         html.Span(phrasing.number(along.low)),
-        html.Span(id={"type": STEADY, "slot": slot}),
         html.Span(phrasing.number(along.high)),
     ]
     return html.Div(
@@ -84,6 +83,7 @@ def _row(view: View, test: LabTest, place: int, own: float | None) -> Component:
             ),
             field(f"Slider for {test.name}", slider, hidden_label=True),
             html.P(ends, className="ends-of"),
+            html.P(id={"type": STEADY, "slot": slot}, className="steady"),
         ],
         key=f"{slot}-{value}",
     )

@@ -19,9 +19,11 @@ from core.workspace.study import Study
 from pages.labs.links import ASKING, DEPTH, HELD, JOB, PICKED, SUPPORT, VALUE, View, query_of, typed_values
 
 GRID, SENTENCE = "labs-groups", "labs-sentence"
+LONG_GROUP = 6
+"""A larger one is named by what it lacks, if that is shorter."""
 SUPPORTS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 NUMBERS = (
-    ("size", "Number", 90),
+    ("size", "How many", 120),
     ("patients", "People", 100),
     ("prevalence", "Cases", 150),
     ("auroc", "Test AUROC (95% interval)", 250),
@@ -63,7 +65,9 @@ def layout(study: Study) -> Component:
     supports = [{"value": str(share), "label": phrasing.threshold(share)} for share in SUPPORTS]
     depths = [{"value": str(depth), "label": str(depth or "Tuned")} for depth in range(11)]
     tools = [
-        field("Had by at least", dbc.Select(supports, "0.05", id=SUPPORT, size="sm", **remembered(study))),
+        field(
+            "Least share of people", dbc.Select(supports, "0.05", id=SUPPORT, size="sm", **remembered(study))
+        ),
         field("Depth of trees", dbc.Select(depths, "0", id=DEPTH, size="sm", **remembered(study))),
     ]
     caution = (
@@ -123,14 +127,18 @@ def _work(study: Study, key: str | None, support: str, depth: str) -> Work:
 
 
 def _row(panel: Panel, names: dict[str, str]) -> dict[str, Any]:
-    measure = "Too few for a model" if panel.remark else "Waiting"
+    measure = "Too few for a model" if panel.remark else "Not trained yet"
     if panel.auroc:
         interval = f" ({phrasing.decimal_range(panel.auroc.interval, 2)})" if panel.auroc.interval else ""
         measure = f"{panel.auroc.value:.3f}{interval}"
+    lacking = [name for column, name in names.items() if column not in panel.tests]
+    listed = ", ".join(names[test] for test in panel.tests)
+    if len(panel.tests) > max(LONG_GROUP, len(lacking)):
+        listed = f"All but {', '.join(lacking)}" if lacking else "All the tests"
     return {
         "id": "\n".join(panel.tests),
         "tests": panel.tests,
-        "names": ", ".join(names[test] for test in panel.tests),
+        "names": listed,
         "size": len(panel.tests),
         "patients": panel.patients,
         "prevalence": panel.cases.value,

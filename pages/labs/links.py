@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, TypedDict
+from uuid import uuid4
 
 from dash import Input, State, set_props
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from app.watch import Watch
 from core.analysis.labs.groups import Holdings, Query, holdings
 from core.analysis.labs.tests import LabTest, lab_tests
 from core.errors import UserError
+from core.labs.catalogue import known
 from core.labs.eclat import Group
 from core.workspace.study import Study
 
@@ -32,6 +34,8 @@ class Picked(TypedDict):
     """For each chosen test, where its slider starts; None for the median."""
     person: int | None
     """The position of whoever's results were loaded."""
+    asked: str
+    """Differs each time, so that loading somebody again puts their results back."""
 
 
 def query_of(study: Study, key: str | None, support: str, depth: str) -> Query:
@@ -87,7 +91,10 @@ class View:
 
     def pick(self, values: dict[str, float | None], person: int | None) -> None:
         """From within any callback."""
-        set_props(PICKED, {"data": Picked(study=tab_key(self.study), values=values, person=person)})
+        set_props(
+            PICKED,
+            {"data": Picked(study=tab_key(self.study), values=values, person=person, asked=uuid4().hex)},
+        )
 
 
 def typed_values(view: View, boxes: list[dict[str, Any]]) -> dict[str, float | None]:
@@ -97,6 +104,7 @@ def typed_values(view: View, boxes: list[dict[str, Any]]) -> dict[str, float | N
 
 
 def _start(held: Holdings) -> tuple[str, ...]:
-    """So that the page opens on an answer: the commonest test that has a model."""
+    """So that the page opens on an answer: the commonest test that has a model, of the known if any."""
     usable = [test for test, people in enumerate(held.holders) if not held.lack(people)]
+    usable = [test for test in usable if known(held.query.tests[test])] or usable
     return held.names(tuple(sorted(usable, key=lambda test: -len(held.rows(held.holders[test])))[:1]))

@@ -11,7 +11,7 @@ from app.components import Child, button, card, field, loading, table
 from app.person import name_of
 from app.shell import patient
 from core import phrasing
-from core.analysis.labs.patient import Gap, gaps, own_group, own_results
+from core.analysis.labs.patient import Gap, gaps, in_cohort, own_group, own_results
 from core.analysis.labs.probing import probe
 from core.analysis.patient.subject import Subject
 from core.data.columns import Role
@@ -80,11 +80,11 @@ def register(dash: Dash) -> None:
         own, best = own_results(subject, view.query), own_group(subject, view.query)
         text = f" has results for {len(own) or 'none'} of the {phrasing.counted(len(view.tests), 'test')}."
         if best == view.group and best:
-            text += " These are the largest group of them that has a model."
+            text += " No larger group of their tests has a model."
         elif own and not best:
             text += " No group of them has a model."
-        if lacking := [name for name in view.values if name not in own]:
-            text += f" They have no result for {view.names(lacking)}."
+        if not in_cohort(subject, view.query):
+            text += " They are not in this cohort, whose models may not suit them."
         name = name_of(subject.row.ids.iloc[0], view.study.schema)
         return html.P(
             [button(name, patient.opener(view.person, "labs"), look="link"), text], className="note"
@@ -104,39 +104,37 @@ def register(dash: Dash) -> None:
             now = probe(view.study, view.query, group).estimate(
                 np.array([own[name] for name in view.held.names(group)])
             )
-        top = max([now or 0, *(gap.estimates[1] for gap in found if gap.estimates)]) or 1
+        top = max((gap.estimates[1] for gap in found if gap.estimates), default=1)
         lead = f"From their own results, the estimate is {phrasing.percent(now)}. " * (now is not None)
         rest = (
             f" {phrasing.counted(more, 'rarer test')} that they lack "
             f"{'is' if more == 1 else 'are'} not tried." * bool(more)
         )
-        return [
-            html.P(
-                f"{lead}The ranges are for nine in ten of the people "
-                f"whose other results are most like theirs.{rest}",
-                className="prose",
-            ),
-            html.Div(
-                table(
-                    ("Test", "Likely result", "The estimate would be", ""),
-                    [_gap(view, gap, now, top) for gap in found],
-                    "gaps",
-                ),
-                className="scrolls",
-            ),
-        ]
+        told = (
+            f"{lead}Each row is another model, of the people who had that test too, so compare within a row. "
+            f"Its range is for nine in ten of those whose other results are most like this person’s.{rest}"
+        )
+        header = ("Test", "Likely result", "Middle estimate", "The result moves it", "")
+        rows = [_gap(view, gap, top) for gap in found]
+        return [html.P(told, className="prose"), html.Div(table(header, rows, "gaps"), className="scrolls")]
 
 
-def _gap(view: View, gap: Gap, now: float | None, top: float) -> list[Child]:
+def _gap(view: View, gap: Gap, top: float) -> list[Child]:
     test = view.tests[gap.test]
-    if gap.values is None or gap.estimates is None:
-        return [test.name, "", "Too few people have it for a model", ""]
-    low, high = (f"{100 * end / top:.1f}%" for end in gap.estimates)
-    bar = html.Span(
-        html.I(),
-        className="gauge",
-        style={"--low": low, "--high": high, "--at": f"{100 * now / top:.1f}%" if now else "-999%"},
+    if gap.values is None or gap.estimates is None or gap.middle is None:
+        return [test.name, "", "Too few people have it for a model", "", ""]
+    low, at, high = (
+        f"{100 * share / top:.1f}%" for share in (gap.estimates[0], gap.middle, gap.estimates[1])
     )
+    bar = html.Span(html.I(), className="gauge", style={"--low": low, "--high": high, "--at": at})
     without = f" (without {view.names(gap.without)})" if gap.without else ""
-    likely = f"{phrasing.number(float(f'{gap.values[0]:.5g}'))} to {test.show(gap.values[1])}"
-    return [test.name, likely, phrasing.percent_range(gap.estimates) + without, bar]
+    first, last = (float(f"{value:.3g}") for value in gap.values)
+    same = len(set(map(phrasing.percent, gap.estimates))) == 1
+    moves = "Hardly at all" if same else phrasing.percent_range(gap.estimates)
+    return [
+        test.name,
+        f"{phrasing.number(first)} to {test.show(last)}",
+        phrasing.percent(gap.middle) + without,
+        moves,
+        bar,
+    ]

@@ -13,6 +13,7 @@ from core import phrasing
 from core.analysis.labs.tests import LabTest
 from core.data.bitsets import count
 from core.data.columns import fold
+from core.labs.catalogue import known
 from pages.labs.links import HELD, VALUE, VIEWING, View, typed_values
 
 ICICLE, SEARCH, CLEAR = "labs-icicle", "labs-search", "labs-clear"
@@ -29,6 +30,8 @@ def register(dash: Dash) -> None:
     @dash.callback(Output(ICICLE, "children"), Input(SEARCH, "value"), *VIEWING)
     def draw(search: str | None, *viewing: Any) -> list[Child]:
         view, wanted = View.of(*viewing), fold(search or "")
+        usual = known(wanted)
+        wanted = fold(usual.name) if usual and len(wanted) > 2 else wanted
         matching = [
             t for t in view.tests.values() if wanted and wanted in fold(f"{t.name}\n{t.column}\n{t.category}")
         ]

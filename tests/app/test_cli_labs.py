@@ -118,7 +118,8 @@ def test_whatever_is_left_out_or_changed_is_reported(run):
         "not a number, such as 'haemolysed'",
         "1 result with no time",
         "1 bounded value",
-        "Hb: 1 converted to g/L; 1 with mmol/L left out, so as not to mix with g/L; -1 taken to mean missing",
+        "Hb: 1 converted to g/L; 1 with mmol/L left out, so as not to mix with g/L",
+        "'Hb', 'hb' taken to be one test; -1 taken to mean missing",
         "CRP: 9999 taken to mean missing",
     ):
         assert words in " ".join(found["notes"])
@@ -137,6 +138,53 @@ def test_a_cut_off_on_relative_times(run, times, index):
     assert stored()["K"].dropna().tolist() == [4.5]
 
 
+def added(run, text, *options):
+    Path("t.csv").write_text(text.replace("P", "00000000"))
+    found = run("labs", "s", "t.csv", *options)
+    return {test["column"]: stored()[test["column"]].dropna().tolist() for test in found["tests"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "values"),
+    [
+        ("id,test,value,Einheit\nP1,Cr,1,mg/dL\nP1,Cr,2,mg/dL\nP1,Cr,90,umol/L", (), {"Cr": [1.5]}),
+        ("id,test,value,unit\nP1,Na,140,mEq/L\nP1,Na,130,mmol/L", (), {"Na": [135]}),
+        ("id,test,value,unit\nP1,K,4,mmol/L\nP1,k,-1,\nP1,K,999999,\nP2,K,-99.9,", (), {"K": [4]}),
+        ("id,test,value\nP1,RASS,2\nP1,RASS,-1", ("--keep-codes",), {"RASS": [0.5]}),
+        ("id,test,value,valuenum\nP1,K,___,6\nP1,K,4,4", ("--time", ""), {"K": [5]}),
+        ("id,test,value,days\nP1,K,4,1\nP1,K,9,30", ("--index", "48h"), {"K": [4]}),
+        ("id,test,value\nP1,MRN,4\nP2,MRN,5", (), {"MRN (results)": [4, 5]}),
+        (
+            "id,test,value,time\nP1,K,4,2025-05-01 07:00\nP1,K,9,2025-05-01\nP1,K,9,2025-05-01 09:00",
+            ("--index", "2025-05-01 08:00"),
+            {"K": [4]},
+        ),
+    ],
+)
+def test_awkward_results_get_their_right_values(run, text, options, values):
+    assert added(run, text, *options) == values
+
+
+def test_a_decimal_mark_that_only_a_later_block_shows_is_asked_for(run):
+    rows = ["P1\tSG\t1,020"] * 3_000 + ["P2\tK\t4,5"]
+    Path("t.csv").write_text("\n".join(["id\ttest\tvalue", *rows]).replace("P", "00000000"))
+    assert "--decimal" in run("labs", "s", "t.csv", fails=True)
+    run("labs", "s", "t.csv", "--decimal", ",")
+    assert stored()["SG"].dropna().tolist() == [1.02]
+
+
+def test_an_earlier_index_takes_away_later_results_but_an_imported_column_stays(run, population):
+    text = (
+        "id,test,value,date\nP1,K,4,2025-01-01\nP2,K,5,2025-01-01\nP1,Na,140,2025-09-01\nP2,Na,130,2025-09-01"
+    )
+    added(run, text)
+    added(run, text, "--index", "2025-03-01")
+    assert "Na" not in stored()
+    population[0].assign(K=np.arange(400) % 9).to_csv("people.csv", index=False)
+    run("import", "people.csv", "--study", "s")
+    assert (added(run, text), stored()["K"].count()) == ({"K (results)": [4, 5], "Na": [140, 130]}, 400)
+
+
 def test_a_test_that_gives_the_outcome_away_is_left_out(run, population):
     table = population[0]
     pd.DataFrame(
@@ -153,6 +201,7 @@ def test_a_test_that_gives_the_outcome_away_is_left_out(run, population):
         ("id,test,value,date\n000000001,K,4,2025-01-01", "--index soon", "neither a date"),
         ("id,test,value,date\n000000001,K,4,2030-01-01", "", "1 result from after the index"),
         ("id,test,value,drawn\n000000001,K,4,2030-01-01", "", "Give --time"),
+        ("id,test,value,drawn,time\n000000001,K,4,2030-01-01,10:00", "--index 48h", "Give --time"),
         ("id,test,value\n000000001,K,4", "--summary trend", "no times"),
         ("id,what,value,date\n000000001,K,4,2025-01-01", "", "Give --test"),
         ("id,test,value,date", "", "no rows"),

@@ -40,7 +40,7 @@ def test_raising_creatinine_changes_the_estimate_and_the_path(dashboard, demo_ad
     model, own = probe(study, Query.of(study, LABS), (0, 2, 3)), frame.dropna(subset=["SCr", "SK", "SCl"])
     dashboard.expect("#labs-estimate").to_have_text(f"{model.estimate(np.array([70, 4, 102])):.1%}")
     dashboard.expect("#labs-words").to_contain_text(
-        f"{own['aki'].mean():.1%} who are cases among the {len(own):,}"
+        f"the {len(own):,} people with these tests and a known outcome, {own['aki'].mean():.1%} are"
     )
     low, before = estimate(dashboard), ranges(dashboard)
 
@@ -74,6 +74,12 @@ def test_raising_creatinine_changes_the_estimate_and_the_path(dashboard, demo_ad
     dashboard.expect("#labs-estimate").to_have_text(f"{expected:.1%}")
     dashboard.expect("#labs-gaps").to_contain_text(f"From their own results, the estimate is {expected:.1%}")
     dashboard.expect(".gaps tbody tr").to_have_count(6)
+    page.get_by_role("spinbutton", name="Creatinine").fill("200")
+    dashboard.expect("#labs-words").to_contain_text(
+        f"their own results: Creatinine (theirs is {person['SCr']:g}"
+    )
+    dashboard.press("Load a patient")
+    dashboard.expect("#labs-estimate").to_have_text(f"{expected:.1%}")
     if page.is_visible("#panels-cancel"):
         dashboard.press("Cancel")
 

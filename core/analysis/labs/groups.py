@@ -111,16 +111,18 @@ class Holdings:
     @property
     def sentence(self) -> str:
         (groups, whole), share = self.listed, phrasing.threshold(self.query.min_support)
-        whom = f"at least {share} of the {phrasing.people(self.size)}"
+        if not count(self.everyone & self.labelled):
+            return "Nobody in this cohort has a known outcome." if self.size else "Nobody is in this cohort."
+        whom = f"that at least {share} of the {phrasing.people(self.size)} have"
         if whole:
             return (
-                f"{phrasing.counted(len(groups), 'group')} of tests "
-                f"{'is' if len(groups) == 1 else 'are'} had by {whom}."
+                f"There {'is' if len(groups) == 1 else 'are'} "
+                f"{phrasing.counted(len(groups), 'group')} of tests {whom}."
             )
         return (
-            f"Over {MAX_GROUPS} groups of tests are had by {whom}. "
-            f"These {len(groups):,} are the smallest, and the sets "
-            "that people most often have. Any other is trained when you choose its tests."
+            f"There are over {MAX_GROUPS} groups of tests {whom}. "
+            f"Listed are {len(groups):,}: those with the fewest "
+            "tests, and the sets that people most often have. Any other is trained when you choose its tests."
         )
 
     def _usual_sets(self) -> list[Group]:

@@ -24,6 +24,8 @@ class Gap(Frozen):
     values: tuple[float, float] | None = None
     estimates: tuple[float, float] | None = None
     """Both over the middle 90% of people like them. None where the test is in no group with a model."""
+    middle: float | None = None
+    """The median of those estimates. They come from another model, which may be higher or lower all round."""
 
 
 def own_results(subject: Subject, query: Query) -> dict[str, float]:
@@ -36,6 +38,11 @@ def own_group(subject: Subject, query: Query) -> Group:
     return held.largest(held.group(own_results(subject, query)))
 
 
+def in_cohort(subject: Subject, query: Query) -> bool:
+    held = holdings(subject.study, query)
+    return bool(unpack(held.everyone, len(held.case))[subject.index])
+
+
 def was_trained_on(subject: Subject, query: Query, group: Group) -> bool:
     """Tuning and calibrating count as training."""
     held, index = holdings(subject.study, query), subject.index
@@ -46,7 +53,7 @@ def gaps(subject: Subject, query: Query) -> tuple[list[Gap], int]:
     """Of the commonest tests that they lack, widest first; and how many more they lack."""
     study = subject.study
     held, own, group = holdings(study, query), own_results(subject, query), own_group(subject, query)
-    lacking = [test for test, name in enumerate(query.tests) if name not in own and count(held.holders[test])]
+    lacking = [test for test, name in enumerate(query.tests) if name not in own]
     lacking.sort(key=lambda test: -count(held.holders[test]))
 
     def gap(test: int) -> Gap:
@@ -65,7 +72,8 @@ def gaps(subject: Subject, query: Query) -> tuple[list[Gap], int]:
             test=query.tests[test],
             without=held.names(tuple(sorted(set(group) - set(wider)))),
             values=np.quantile(tried[:, slot], PLAUSIBLE, method="nearest").tolist(),
-            estimates=np.quantile(model.estimates(tried), PLAUSIBLE).tolist(),
+            estimates=np.quantile(estimates := model.estimates(tried), PLAUSIBLE).tolist(),
+            middle=float(np.median(estimates)),
         )
 
     found = sorted(map(gap, lacking[:MOST_MISSING]), key=lambda g: -np.ptp(g.estimates) if g.estimates else 1)

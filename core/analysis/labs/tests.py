@@ -1,7 +1,9 @@
 """Which of a study's columns are lab tests, and what they are called."""
 
+import hashlib
 from collections.abc import Sequence
 
+import pandas as pd
 from sqlalchemy import select
 
 from core.base import Frozen
@@ -63,7 +65,7 @@ def describe(study: Study, tests: Sequence[LabTest], *, summarised: bool = False
     before = records(study)
     with study.workspace.write() as session:
         for test in tests:
-            made = summarised or (test.column in before and before[test.column].summarised)
+            made = before[test.column].summarised if test.column in before else ""
             texts = {
                 "name": test.name.strip(),
                 "unit": test.unit.strip(),
@@ -71,7 +73,11 @@ def describe(study: Study, tests: Sequence[LabTest], *, summarised: bool = False
             }
             session.merge(
                 LabTestRecord(
-                    study_id=study.record.id, column=test.column, used=test.used, summarised=made, **texts
+                    study_id=study.record.id,
+                    column=test.column,
+                    used=test.used,
+                    summarised=_values_key(study, test.column) if summarised else made,
+                    **texts,
                 )
             )
 
@@ -81,6 +87,17 @@ def records(study: Study) -> dict[str, LabTestRecord]:
         return {
             r.column: r for r in session.scalars(select(LabTestRecord).filter_by(study_id=study.record.id))
         }
+
+
+def from_long_tables(study: Study) -> list[str]:
+    """The columns that were made from results, and have not since been imported or changed."""
+    held = study.rows.frame
+    made = (r for r in records(study).values() if r.summarised and r.column in held)
+    return [record.column for record in made if record.summarised == _values_key(study, record.column)]
+
+
+def _values_key(study: Study, name: str) -> str:
+    return hashlib.sha256(pd.util.hash_pandas_object(study.rows.frame[name]).to_numpy().tobytes()).hexdigest()
 
 
 def _described(study: Study, column: Column, said: LabTestRecord | None) -> LabTest:

@@ -3,7 +3,7 @@
 from core.analysis.labs.adding import Addition, add, prepare
 from core.errors import UserError
 from core.labs.options import LabOptions, Parts
-from core.labs.results import guess_parts
+from core.labs.parts import guess_parts
 from core.reading.blocks import long_table
 from core.workspace.scope import Scope
 from core.workspace.study import Study
@@ -43,7 +43,7 @@ def columns(upload: Upload) -> tuple[list[str], Parts]:
     file = _file(upload)
     with long_table(upload.path(file), file.name, file.reading, upload.report, upload.folder) as table:
         said = {part: name for part, name in options_of(upload).parts if name in ("", *table.names)}
-        return table.names, guess_parts(table.names, Parts(**said))
+        return table.names, guess_parts(table, Parts(**said))
 
 
 def check(scope: Scope, upload: Upload) -> Addition:

@@ -16,7 +16,7 @@ def upgrade() -> None:
         sa.Column("unit", sa.String, nullable=False),
         sa.Column("category", sa.String, nullable=False),
         sa.Column("used", sa.Boolean, nullable=False),
-        sa.Column("summarised", sa.Boolean, nullable=False),
+        sa.Column("summarised", sa.String, nullable=False),
         sa.PrimaryKeyConstraint("study_id", "column", name="pk_lab_tests"),
         sa.ForeignKeyConstraint(
             ["study_id"], ["studies.id"], name="fk_lab_tests_study_id", ondelete="CASCADE"
