@@ -19,6 +19,7 @@ from pages.labs import person_panel
 from pages.labs.links import HELD, VALUE, VIEWING, View
 
 ROWS, SLIDER, STEADY = "labs-controls", "labs-slider", "labs-steady"
+IN_VIEW = 8
 DRAWN = "labs-drawn"
 """A store that changes when the sliders are drawn, even if there are none."""
 
@@ -48,6 +49,8 @@ def register(dash: Dash) -> None:
         view = View.of(*viewing)
         own = {} if view.person is None else own_results(Subject.at(view.study, view.person), view.query)
         rows: list[Child] = [_row(view, test, k, own.get(test.column)) for k, test in enumerate(view.chosen)]
+        if len(rows) > IN_VIEW:
+            rows.insert(0, html.P(f"{len(rows)} tests are chosen. Scroll for the rest.", className="hint"))
         return rows or [html.P("Choose tests on the left, or a group below.", className="hint")], uuid4().hex
 
 
