@@ -4,7 +4,8 @@ The server words every stop once, as `frames`. Dragging only copies one frame in
 request. The slider moves among round stops; a threshold that was worked out or typed is one more frame.
 """
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 from uuid import uuid4
 
@@ -128,3 +129,18 @@ def _marks(steps: Ladder, least_gap: float) -> dict[Any, str]:
         if is_round and position - last >= least_gap * len(steps.stops):
             marks[position], last = phrasing.threshold(stop), position
     return marks
+
+
+def relay(dash: Dash, store: str, control: Input, needing: Sequence[object]) -> None:
+    """Keep the settled threshold in `store` only while `control` has one of the values `needing` it.
+
+    A server callback that listens to `store` then costs no request at other times.
+    """
+    dash.clientside_callback(
+        "(at, value, before) => (cut => cut === (before ?? null) ? dash_clientside.no_update : cut)"
+        f"({json.dumps(needing)}.includes(value) ? at : null)",
+        Output(store, "data"),
+        Input(SETTLED, "data"),
+        control,
+        State(store, "data"),
+    )

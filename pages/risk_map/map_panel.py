@@ -27,7 +27,7 @@ from app.figures.risk_map import map_drawing
 from app.figures.theme import blank_figure
 from app.map_choice import ADJUSTED, PLAIN_NAMES, Adjustments, design_of
 from app.shell.cohort_bar import move_to
-from app.slider import SETTLED, STOP, Exacts, exact_of
+from app.slider import STOP, Exacts, exact_of, relay
 from app.watch import Work
 from core.analysis import embedding
 from core.analysis.colouring import BY_THRESHOLD, COLUMN, colourable, colouring
@@ -125,14 +125,7 @@ def register(dash: Dash) -> None:
         State(LENS, "data"),
     )
     # The dots follow the slider by themselves. The density needs the server, once the slider is let go.
-    dash.clientside_callback(
-        f"(at, by, before) => (cut => cut === (before ?? null) ? dash_clientside.no_update : cut)"
-        f"({list(BY_THRESHOLD)}.includes(by) ? at : null)",
-        Output(CUT, "data"),
-        Input(SETTLED, "data"),
-        Input(COLOUR, "value"),
-        State(CUT, "data"),
-    )
+    relay(dash, CUT, Input(COLOUR, "value"), list(BY_THRESHOLD))
     designing = Input(PROJECTION, "value"), Input(ADJUSTED, "data")
     UMAP.register(dash, _umap_work, *designing)
 

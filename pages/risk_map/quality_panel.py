@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -10,7 +10,7 @@ from app.cache import cached
 from app.components import Child, loading, table
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.map_choice import ADJUSTED, Adjustments, design_of
-from app.slider import SETTLED
+from app.slider import relay
 from app.watch import Watch, Work
 from core import phrasing
 from core.analysis import map_quality
@@ -22,6 +22,7 @@ from core.workspace.study import Study
 from pages.risk_map.links import FACTOR_DRAWER, PROJECTION, UMAP
 
 SUMMARY, SCORES, SIDES, WEIGHTS = (f"quality-{part}" for part in ("summary", "scores", "sides", "weights"))
+CUT = "quality-cut"
 RIVALS = Watch("map-rivals")
 MOST_WEIGHTS = 60
 VIEWING = (
@@ -43,12 +44,14 @@ def layout() -> list[Component]:
         html.H3("The map as a classifier"),
         RIVALS.layout(),
         loading([html.Div(id=SCORES)], {SCORES: "children"}),
+        dcc.Store(id=CUT),
         html.Div(id=SIDES),
         html.Div(id=WEIGHTS),
     ]
 
 
 def register(dash: Dash) -> None:
+    relay(dash, CUT, Input(FACTOR_DRAWER, "is_open"), [True])
     RIVALS.register(
         dash,
         lambda study, is_open: Work.of(study, map_quality.rivals(study)) if is_open else None,
@@ -59,10 +62,10 @@ def register(dash: Dash) -> None:
         Output(SUMMARY, "children"),
         Output(SIDES, "children"),
         Output(WEIGHTS, "children"),
-        Input(SETTLED, "data"),
+        Input(CUT, "data"),
         *VIEWING,
     )
-    def axes(at: float, *viewing: Any) -> tuple[str, list[Child], list[Child]]:
+    def axes(at: float | None, *viewing: Any) -> tuple[str, list[Child], list[Child]]:
         study, cohort, design = _view(*viewing)
         if design.projection == "umap":
             return "UMAP is not linear, so it has no axes, anchors or separator.", [], []
@@ -70,7 +73,8 @@ def register(dash: Dash) -> None:
             told = cached(map_quality.explained, study, design)
         except UserError as error:
             return str(error), [], []
-        return told.sentence, _sides(study, cohort, design, at), _weights(study, design)
+        sides = [] if at is None else _sides(study, cohort, design, at)
+        return told.sentence, sides, _weights(study, design)
 
     @dash.callback(Output(SCORES, "children"), RIVALS.advanced, *VIEWING)
     def scores(_advanced: object, *viewing: Any) -> list[Child]:

@@ -103,7 +103,7 @@ def test_slider_lasso_and_rule_show_the_right_numbers(dashboard, demo_address, p
         expect_figures(dashboard, people)
     page.mouse.up()
     assert dashboard.threshold > start
-    assert dashboard.requests[asked:] == []
+    assert [request.post_data for request in dashboard.requests[asked:]] == []
 
     corners = [(-1, -2), (2.5, -2), (2.5, 2), (0.8, 0.2), (-1, 2)]
     outline = dashboard.lasso(corners)
@@ -266,3 +266,16 @@ def test_the_other_study_and_its_data_page(dashboard, demo_address):
     dashboard.expect("main").to_contain_text("This link leads nowhere")
     page.get_by_role("link", name="Start again").click()
     dashboard.expect("#threshold-sentence").to_contain_text("of 994 cases")
+
+
+def test_the_factors_drawer_counts_flags_at_the_threshold_of_the_moment(dashboard, demo_address, people):
+    dashboard.open(demo_address)
+    slider = dashboard.page.locator("[role=slider]")
+    for drawer_open in (False, True):
+        before = dashboard.page.inner_text("#threshold-at")
+        slider.press("ArrowRight")
+        dashboard.expect("#threshold-at").not_to_have_text(before)
+        if not drawer_open:
+            dashboard.press("Factors")
+        flagged = (people["risk"] >= dashboard.threshold).sum()
+        dashboard.expect("#quality-sides").to_contain_text(f"it flags {flagged:,}, and")
