@@ -79,7 +79,7 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """As data, never a pickle: coefficients in JSON, and the trees in XGBoost's own format."""
         fill = tuple(None if np.isnan(value) else value for value in self.trees_.fill.tolist())
         saved = _Saved(additive=self.additive_, weights=self.weights_, fill=fill)
-        stem.with_suffix(".json").write_text(saved.model_dump_json())
+        stem.with_suffix(".json").write_text(saved.model_dump_json(), "utf-8")
         stem.with_suffix(".ubj").write_bytes(self.trees_.booster.save_raw("ubj"))
 
     @classmethod

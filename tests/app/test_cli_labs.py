@@ -1,5 +1,8 @@
 """Long tables in through `riskmap labs`. The answers come from pandas."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -250,3 +253,11 @@ def test_the_nine_nhanes_tests_are_known_by_name_and_unit(riskmap, reference, tm
         == [has[g["tests"]].all(axis=1).sum() for g in found["groups"]]
         != []
     )
+
+
+def test_a_name_outside_ascii_is_stored_whatever_the_machines_locale(run, population):
+    population[1].replace({"test": {"SCr": "Créatinine"}}).to_csv("labs.csv", index=False)
+    narrow = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    program = Path(sys.executable).with_name("riskmap")
+    subprocess.run([program, "labs", "s", "labs.csv", "--json"], env=narrow, check=True)
+    np.testing.assert_allclose(stored()["Créatinine"], expected(population)["SCr"], rtol=1e-6)

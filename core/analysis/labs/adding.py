@@ -133,7 +133,7 @@ def prepare(
         with long_table(path, name, reading, progress, folder) as table:
             parts = find_parts(table, options.parts)
             blocks = table.blocks([column for _, column in parts if column])
-            told.write_text(read_results(blocks, parts, reading, typed).model_dump_json())
+            told.write_text(read_results(blocks, parts, reading, typed).model_dump_json(), "utf-8")
     read = Results.model_validate_json(told.read_bytes())
     spans = windows(study.rows, read, options.window)
     summed = summarise(typed, read, study.rows, spans, options.window, folder / "spill", progress)
