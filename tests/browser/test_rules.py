@@ -164,10 +164,9 @@ def test_a_large_search_is_a_job_that_can_be_cancelled_and_is_dropped_for_the_ne
     page.get_by_text("Settings").click()
     page.get_by_label("Greatest length").fill("1")
     dashboard.expect(".rule-name >> nth=0").to_have_text(re.compile(r"^V7 over \d+$"))
+    own = select(JobRecord.state).filter_by(version_id=server[1].study("wide").version.id)
     with server[1].workspace.read() as session:
-        states = session.scalars(select(JobRecord.state).order_by(JobRecord.id)).all()
-    assert [state for state in states if state != "done"] == ["cancelled"]  # the second search is gone
-    assert states[-1] == "cancelled"
+        assert session.scalars(own).all() == ["cancelled"]  # the second search is gone
 
 
 def test_patterns_their_spaces_and_one_persons_evidence(dashboard, server, studies):
