@@ -9,7 +9,7 @@ from flask import Flask
 from flask_caching import Cache
 from flask_caching.backends import FileSystemCache
 
-from core.base import Frozen
+from core.base import Frozen, Live
 from core.workspace.folder import Workspace
 from core.workspace.study import Study
 
@@ -52,7 +52,9 @@ def attach(server: Flask, workspace: Workspace) -> None:
 
 def cached(ask: Callable[Concatenate[Study, P], R], study: Study, /, *args: P.args, **kwargs: P.kwargs) -> R:
     """`ask(study, ...)`, computed once however many ask for it together."""
-    key = study.key(ask.__module__, ask.__name__, study.model_key, args, kwargs)
+    kind: type[R] = get_type_hints(ask)["return"]
+    decided = study.calls_key if issubclass(kind, Live) else study.policy_number
+    key = study.key(ask.__module__, ask.__name__, study.model_key, decided, args, kwargs)
     if (stored := cache.get(key)) is None:
         with study.workspace.lock(f"cache-{int(key, 16) % LOCKS}"):
             if (stored := cache.get(key)) is None:
@@ -61,5 +63,4 @@ def cached(ask: Callable[Concatenate[Study, P], R], study: Study, /, *args: P.ar
                 if not study.exists:
                     cache.delete(key)
                 return result
-    kind: type[R] = get_type_hints(ask)["return"]
     return kind.model_validate_json(stored)

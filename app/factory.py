@@ -8,7 +8,7 @@ from pathlib import Path
 from dash import Dash
 from flask import Blueprint, Flask
 
-from app import cache, context, people_list, security, slider, transfers, widen_dialog
+from app import cache, context, downloads, people_list, security, slider, transfers, widen_dialog
 from app.settings import Settings
 from app.shell import cohort_bar, notices, router, training
 from app.shell import patient as chosen_patient
@@ -16,10 +16,12 @@ from app.shell.layout import INDEX, shell
 from core.base import Progress
 from core.demo.studies import EXAMPLES, train_examples
 from core.rules.hotspot import load_kernels
+from core.workspace.actor import Actor
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
 from pages import (
+    calls,
     cohorts,
     compare,
     data,
@@ -28,6 +30,8 @@ from pages import (
     models,
     patient,
     patterns,
+    policy,
+    refresh,
     risk_map,
     rules,
     studies,
@@ -36,8 +40,10 @@ from pages import (
 
 PAGES = (
     risk_map.PAGE,
+    calls.PAGE,
     patient.PAGE,
     threshold.PAGE,
+    policy.PAGE,
     models.PAGE,
     cohorts.PAGE,
     rules.PAGE,
@@ -45,6 +51,7 @@ PAGES = (
     labs.PAGE,
     compare.PAGE,
     data.PAGE,
+    refresh.PAGE,
     studies.PAGE,
     importing.PAGE,
 )
@@ -60,6 +67,7 @@ def create_app(scope: Scope, *, local_host: str | None, record_url: str = "") ->
     cache.attach(server, scope.workspace)
     server.register_blueprint(_bootstrap())
     server.register_blueprint(transfers.routes)
+    server.register_blueprint(downloads.routes)
     server.add_url_rule("/health", "health", lambda: {"status": "ok"})
 
     dash = Dash(
@@ -105,7 +113,9 @@ def create_demo(
     workspace = Workspace(Settings().demo_workspace, create=True)
     train_examples(Scope(workspace), progress)
     visitor = Viewer(studies=tuple(example.name for example in EXAMPLES))
-    return create_app(Scope(workspace, visitor), local_host=local_host)
+    return create_app(
+        Scope(workspace, visitor, Actor(name="A visitor", rights=frozenset())), local_host=local_host
+    )
 
 
 def _bootstrap() -> Blueprint:

@@ -9,8 +9,8 @@ from dash.development.base_component import Component
 from pydantic_core import to_json
 
 from app.components import Child, aria, icon
+from app.downloads import address
 from app.shell.address import query
-from app.transfers import people_address
 from core.data.conditions import Condition
 from core.workspace.study import Study
 
@@ -33,7 +33,7 @@ def group_tools(
         html.Button(**face("funnel", "Make it the cohort"), id=keep_id),
         html.A(
             **face("download", "Its people"),
-            href=people_address(name, key, [conditions]),
+            href=address(study, key, "group", rules=[conditions]),
             **aria(label="Download its people"),
         ),
     ]

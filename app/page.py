@@ -26,6 +26,8 @@ class Page(Entry):
     layout: Callable[[Study], Component]
     register: Callable[[Dash], None] | None = None
     needs_model: bool = True
+    while_held: bool = False
+    """Whether it opens on a version whose units are in doubt."""
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from dash.development.base_component import Component
 
 from app.components import button, icon, icon_button, state, table
 from app.context import COHORT, SHOWN, Shown, shown_study
+from app.downloads import address
 from app.person import details_of, name_of, risk_of
 from app.presses import Presses
 from app.slider import SETTLED
-from app.transfers import download_address
 from core import phrasing
 from core.analysis.lists import PAGE, Among, Flagging, Pick, listing
 from core.analysis.patient.person import person
@@ -98,7 +98,7 @@ def _list(study: Study, key: str | None, pick: Pick, page: int) -> list[Componen
     first, last = page * PAGE + 1, page * PAGE + len(found.entries)
     download = html.A(
         [icon("download"), "CSV"],
-        href=download_address(study.record.name, key, "csv", pick),
+        href=address(study, key, "list", pick=pick),
         className="btn btn-quiet",
     )
     tools = [

@@ -33,7 +33,7 @@ def expectation(risk: float) -> str:
 
 
 def facts_of(found: Person) -> list[tuple[str, str]]:
-    for_screening = Fact(label="Can be called", value="Yes" if found.callable else "No, a result is known")
+    for_screening = Fact(label="Can be called", value=found.standing)
     return [
         (fact.label, fact.value or "Not known") for fact in (found.outcome, for_screening, *found.details)
     ]

@@ -13,7 +13,7 @@ import numpy as np
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
-from app.components import icon
+from app.components import Child, icon
 from app.context import EXACT
 from core import phrasing
 from core.analysis.thresholds import Ladder, ladder
@@ -50,14 +50,14 @@ def layout(study: Study, most_marks: int, *, followed: bool = False) -> Componen
         min=0,
         max=len(steps.stops) - 1,
         step=1,
-        value=steps.suggested,
+        value=steps.start,
         marks=_marks(steps, 1 / most_marks),
         allow_direct_input=False,
     )
     known = {
-        "model": study.model_key,
+        "model": _key(study),
         "stops": [{"at": stop, "text": phrasing.threshold(stop)} for stop in steps.stops.tolist()],
-        "suggested": steps.suggested,
+        "start": steps.start,
         "followed": followed,
     }
     stores = dcc.Store(id=LADDER, data=known), dcc.Store(id=STOP), dcc.Store(id=SETTLED)
@@ -73,12 +73,15 @@ def unseen(study: Study) -> Component:
 
 def reset_button(study: Study) -> Component:
     steps = ladder(study)
-    return html.Button(
-        [icon("magic"), f"Suggested: {phrasing.threshold(steps.stops[steps.suggested])}"],
-        id=RESET,
-        className="btn btn-quiet",
-        title="Finds at least four cases in five, and flags everyone whose risk is above average.",
+    sign, word, why = (
+        "magic",
+        "Suggested",
+        "Finds at least four cases in five, and flags everyone whose risk is above average.",
     )
+    if steps.adopted is not None:
+        sign, word, why = "shield-check", "Adopted", "The call list uses this, wherever the slider stands."
+    face: list[Child] = [icon(sign), f"{word}: {phrasing.threshold(steps.stops[steps.start])}"]
+    return html.Button(face, id=RESET, className="btn btn-quiet", title=why)
 
 
 def frames_id(name: str) -> dict[str, str]:
@@ -93,7 +96,7 @@ def frames(at_stops: Iterable[Mapping[str, Any]], exact: float | None) -> dict[s
 
 
 def exact_of(study: Study, exacts: Exacts) -> float | None:
-    exact = (exacts or {}).get(study.model_key or "")
+    exact = (exacts or {}).get(_key(study))
     return float(exact["at"]) if exact else None
 
 
@@ -101,7 +104,7 @@ def move_to_exact(study: Study, exacts: Exacts, at: float, why: str) -> None:
     """From within any callback."""
     position = int(np.abs(ladder(study).stops - at).argmin())
     exact = Exact(id=uuid4().hex, at=at, text=phrasing.threshold(at), position=position, why=why)
-    set_props(EXACT, {"data": {**(exacts or {}), study.model_key: exact}})
+    set_props(EXACT, {"data": {**(exacts or {}), _key(study): exact}})
 
 
 def register(dash: Dash) -> None:
@@ -118,6 +121,11 @@ def register(dash: Dash) -> None:
     dash.clientside_callback(
         ClientsideFunction("slider", "load"), Input({"type": FRAMES, "name": MATCH}, "data")
     )
+
+
+def _key(study: Study) -> str:
+    """A tab keeps a place among the stops, and a new extract, model or policy has other stops."""
+    return f"{study.version.number}-{study.model_key}-{study.policy_number}"
 
 
 def _marks(steps: Ladder, least_gap: float) -> dict[Any, str]:

@@ -93,11 +93,11 @@
       const place = `threshold-${given.model}`;
       const cause = dash.callback_context.triggered_id;
       [ladder, exact] = [given, exacts?.[given.model]];
-      kept = JSON.parse(sessionStorage.getItem(place)) ?? { position: ladder.suggested };
+      kept = JSON.parse(sessionStorage.getItem(place)) ?? { position: ladder.start };
       if (before == null) [loaded, stop] = [{}, undefined];
       thumbWatcher.observe(document.body, { subtree: true, attributeFilter: ["aria-valuenow"] });
       if (exact && exact.id !== kept.id) kept = { id: exact.id, position: exact.position, isExact: true };
-      else if (cause === "threshold-reset") kept = { id: kept.id, position: ladder.suggested };
+      else if (cause === "threshold-reset") kept = { id: kept.id, position: ladder.start };
       else if (cause === "threshold-slider" && position !== kept.position) kept = { id: kept.id, position };
       kept.isExact &&= Boolean(exact);
       sessionStorage.setItem(place, JSON.stringify(kept));

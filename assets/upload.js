@@ -24,11 +24,11 @@
 
   async function send(file) {
     if (!file || sending || !target()) return;
-    const { upload, into, results } = target().dataset;
+    const { upload, into, holds } = target().dataset;
     const { signal } = (sending = new AbortController());
     let place;
     try {
-      place = await ask("POST", {}, JSON.stringify({ name: file.name, size: file.size, upload, into, results }));
+      place = await ask("POST", {}, JSON.stringify({ name: file.name, size: file.size, upload, into, holds }));
       for (let offset = 0; offset < file.size; offset += PART_BYTES) {
         show(`Sending ${file.name}`, offset / file.size);
         await ask("PUT", { ...place, offset }, file.slice(offset, offset + PART_BYTES), signal);

@@ -24,3 +24,7 @@ class Frozen(BaseModel):
     """An immutable value that is stored and cached as JSON."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Live(Frozen):
+    """A result that counts who is left to call, and so is out of date once the call list changes."""

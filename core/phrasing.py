@@ -1,6 +1,7 @@
 """How numbers are put into words, the same on every page and in every command."""
 
 from datetime import date
+from typing import Protocol
 
 UNDEFINED = "not defined"
 
@@ -12,6 +13,10 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def people(count: int) -> str:
     return counted(count, "person", "people")
+
+
+def expected_cases(expected: float) -> str:
+    return f"about {counted(round(expected), 'case')}" if round(expected) else "less than one case"
 
 
 def number(value: float) -> str:
@@ -45,6 +50,21 @@ def decimal_range(bounds: tuple[float, float] | None, places: int) -> str:
     if bounds is None:
         return ""
     return (" to " if bounds[0] < 0 else "–").join(decimal(end, places) for end in bounds)
+
+
+class _Estimate(Protocol):
+    @property
+    def value(self) -> float: ...
+    @property
+    def interval(self) -> tuple[float, float] | None: ...
+
+
+def estimate(found: _Estimate | None, places: int = 2) -> str:
+    """With its interval in brackets."""
+    if found is None:
+        return UNDEFINED
+    bounds = decimal_range(found.interval, places)
+    return decimal(found.value, places) + f" ({bounds})" * bool(bounds)
 
 
 def threshold(risk: float) -> str:

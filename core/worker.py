@@ -29,6 +29,7 @@ LOCK_SECONDS = 2
 
 TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
+    risks.RETRAIN: lambda study, _arguments, progress: risks.retrain(study, progress),
     trials.TRY: trials.work,
     embedding.EMBED: embedding.work,
     panels.MEASURE: panels.work,

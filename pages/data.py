@@ -1,16 +1,18 @@
 """What the study holds, where it came from and how well its model does."""
 
-from dash import Dash, Input, State, html
+from dash import Dash, Input, State, dcc, html
 from dash.development.base_component import Component
 
 from app.cache import cached
 from app.components import Child, button, card, facts, table
 from app.context import SHOWN, Shown, services, shown_study
 from app.page import Page
-from app.shell.address import go_to
+from app.shell.address import go_to, query
 from app.study_facts import USES, headcount, use_of
 from core import phrasing
 from core.analysis.overview import ColumnSummary, Overview, overview
+from core.analysis.policy import model_words
+from core.analysis.refresh.external import is_external
 from core.analysis.revision import revise
 from core.analysis.validation import model_performance
 from core.data.cohort import EVERYONE
@@ -66,6 +68,13 @@ def _people(study: Study, held: Overview) -> list[Child]:
 def _model(study: Study, held: Overview) -> list[Child]:
     if (model := study.model) is None:
         return [html.P("There is no model yet. Opening the risk map trains one.", className="prose")]
+    if is_external(study) or study.version.held:
+        to_refresh = dcc.Link("The Refresh page", href="/refresh" + query(study.record.name))
+        return [
+            html.P(
+                [f"{model_words(study, model)}. ", to_refresh, " says how it does here."], className="prose"
+            )
+        ]
     found = cached(model_performance, study, EVERYONE)
     slope = found.calibration_slope
     sampled = f" Each part learned from a sample of {model.rows_limit:,} rows." if model.rows_limit else ""
@@ -90,10 +99,10 @@ def _model(study: Study, held: Overview) -> list[Child]:
 
 
 def _source(study: Study) -> list[Child]:
-    rows = [(str(v.number), phrasing.day(v.created), v.source) for v in study.versions()]
+    rows = [(str(v.number), phrasing.day(v.day), v.source) for v in study.versions()]
     about = [html.P(study.record.about, className="prose")] if study.record.about else []
     notes = [html.P(note, className="note") for note in study.version.notes.splitlines()]
-    return [*about, table(("Version", "Imported", "From"), rows), *notes]
+    return [*about, table(("Version", "Extract of", "From"), rows), *notes]
 
 
 def _column(entry: ColumnSummary, rows: int) -> tuple[str, ...]:
@@ -121,4 +130,5 @@ PAGE = Page(
     layout=layout,
     register=register,
     needs_model=False,
+    while_held=True,
 )

@@ -10,9 +10,9 @@ from dash.development.base_component import Component
 
 from app.components import button, card, closing_dialog, dialog, field, icon, open_dialog, state, table
 from app.context import clicked, services
+from app.downloads import address
 from app.page import WorkspacePage
 from app.shell.address import query, reopen
-from app.transfers import download_address
 from core import phrasing
 from core.workspace.scope import Scope
 from core.workspace.study import Study
@@ -62,8 +62,8 @@ def layout(scope: Scope, _given: Mapping[str, str]) -> Component:
 def _row(study: Study, *, manages: bool) -> tuple[Any, ...]:
     record, version = study.record, study.version
     formats = [
-        dbc.DropdownMenuItem(label, href=download_address(record.name, None, suffix), external_link=True)
-        for suffix, label in (("csv", "CSV, for a spreadsheet"), ("parquet", "Parquet, exactly as stored"))
+        dbc.DropdownMenuItem(label, href=address(study, None, format=suffix), external_link=True)
+        for suffix, label in (("xlsx", "Excel"), ("csv", "CSV"), ("parquet", "Parquet, exactly as stored"))
     ]
     actions = [dbc.DropdownMenu(formats, label="Export", color="link", toggle_class_name="btn-quiet")]
     if manages:
@@ -81,7 +81,7 @@ def _row(study: Study, *, manages: bool) -> tuple[Any, ...]:
         dcc.Link(record.title, href="/" + query(record.name)),
         study.schema.outcome_column.label,
         f"{version.rows:,}",
-        f"{version.number}, of {phrasing.day(version.created)}",
+        f"{version.number}, of {phrasing.day(version.day)}",
         version.source,
         html.Div(actions, className="tools"),
     )
@@ -96,7 +96,8 @@ def register(dash: Dash) -> None:
         set_props(NEW_NAME, {"value": study.record.title})
         versions = phrasing.counted(len(study.versions()), "version")
         warning = (
-            f" and its {versions}, models, cohorts and cached results will be removed. This cannot be undone."
+            f" and its {versions}, models, policies, calls, "
+            "cohorts and cached results will be removed. This cannot be undone."
         )
         set_props(WARNING, {"children": [html.Strong(study.record.title), warning]})
         open_dialog(control["what"])

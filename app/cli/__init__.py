@@ -7,6 +7,8 @@ import typer
 
 from app.cli import (
     analysis,
+    backups,
+    calls,
     cohorts,
     discovery,
     importing,
@@ -14,6 +16,8 @@ from app.cli import (
     maps,
     models,
     patient,
+    policy,
+    refreshing,
     serving,
     studies,
     threshold,
@@ -47,6 +51,16 @@ cli.command()(analysis.score)
 cli.command("map")(maps.draw_map)
 cli.command()(patient.patient)
 cli.command()(threshold.threshold)
+cli.command()(policy.adopt)
+cli.command()(policy.policy)
+cli.command()(calls.calls)
+cli.command()(calls.mark)
+cli.command()(calls.place)
+cli.command()(refreshing.refresh)
+cli.command()(refreshing.validate)
+cli.command("report")(policy.write_report)
+cli.command()(policy.export_model)
+cli.command()(policy.import_model)
 cli.command()(models.models)
 cli.command()(models.variants)
 cli.command()(models.tree)
@@ -54,6 +68,8 @@ cli.command()(discovery.rules)
 cli.command()(discovery.patterns)
 cli.command()(labs.labs)
 cli.command()(labs.panels)
+cli.command()(backups.backup)
+cli.command()(backups.restore)
 
 
 @cli.callback()

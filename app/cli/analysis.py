@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli import files
-from app.cli.models import estimate_text, performance_json
+from app.cli.models import performance_json
 from app.cli.options import (
     CohortOption,
     JsonOption,
@@ -17,7 +17,6 @@ from app.cli.options import (
 )
 from app.cli.output import note, progress, report
 from core import phrasing
-from core.errors import UserError
 
 
 def train(
@@ -35,19 +34,23 @@ def train(
     from core.analysis.validation import model_performance
 
     study, cohort = open_cohort(workspace, name, where, cohort_name)
-    model = risks.train(study, progress)
-    found = model_performance(study, cohort)
+    model = risks.retrain(study, progress)
+    found = model_performance(study.using(model), cohort)
     lines = [
         f"Out of fold, on {phrasing.counted(found.rows, 'row')} with "
         f"{phrasing.counted(found.cases, 'case')}: "
-        f"AUROC {estimate_text(found.auroc, 3)}, log loss {found.log_loss.value:.3f}, "
-        f"calibration slope {estimate_text(found.calibration_slope, 2)}."
+        f"AUROC {phrasing.estimate(found.auroc, 3)}, log loss {found.log_loss.value:.3f}, "
+        f"calibration slope {phrasing.estimate(found.calibration_slope, 2)}."
     ]
     if found.caution:
         lines.append(found.caution)
     if model.rows_limit:
         lines.append(f"Each fold learned from a sample of {model.rows_limit:,} rows; everyone is scored.")
-    report({**performance_json(found), "sampled_rows": model.rows_limit}, as_json, lines)
+    if study.policy and study.policy.model_id != model.id:
+        lines.append(f"This is model {model.number}. The policy is unchanged; `riskmap adopt` changes it.")
+    report(
+        {**performance_json(found), "model": model.number, "sampled_rows": model.rows_limit}, as_json, lines
+    )
 
 
 def score(
@@ -76,12 +79,9 @@ def score(
     """Write each person's risk."""
     from core.analysis import risks
     from core.analysis.scoring import score_sheet, score_study
-    from core.data.columns import Role
     from core.data.exporting import write_table
-    from core.reading.files import read_sheet
 
-    if out.resolve() in [path.resolve() for path in (file, *(join or ())) if path]:
-        raise UserError(f"Writing to '{out}' would destroy the file being scored. Choose another --out.")
+    files.refuse_to_overwrite(out, file, join)
     study, cohort = open_cohort(workspace, name, where, cohort_name)
     risks.train(study, progress)
     if file is None:
@@ -92,14 +92,12 @@ def score(
             separator,
             header_row=header_row,
             decimal=decimal,
-            doubt_decimal=study.choices.told_decimal,
             day_first=day_first,
             encoding=encoding,
             quotes=quotes,
             skip_faulty=skip_faulty,
         )
-        person = study.schema.name_of(Role.ID)
-        table = files.joined(read_sheet(file, reading), person, join or (), reading, join_on, join_sheet)
+        table = files.later_sheet(study, file, reading, join, join_on, join_sheet)
         for remark in table.notes:
             note(remark)
         scores = score_sheet(study, table, cohort, accept_shift=accept_shift)

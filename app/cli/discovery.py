@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.models import estimate_text
 from app.cli.options import (
     CohortOption,
     JsonOption,
@@ -202,7 +201,9 @@ def patterns(
         standing = analysis.standing(study, query)
         auroc = standing.performance and standing.performance.auroc
         lines.append(
-            f"As a classifier, out of fold: AUROC {estimate_text(auroc, 3)}." if auroc else standing.remark
+            f"As a classifier, out of fold: AUROC {phrasing.estimate(auroc, 3)}."
+            if auroc
+            else standing.remark
         )
     levels = schema.outcome_column.levels
     result: dict[str, object] = {

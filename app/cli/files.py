@@ -1,4 +1,4 @@
-"""The options that say how a file is read, which `import`, `score` and `labs` share."""
+"""The options that say how a file is read, which the commands that read one share."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -12,6 +12,7 @@ from core.errors import Question, UserError
 if TYPE_CHECKING:
     from core.reading.options import Reading
     from core.reading.sheet import Sheet
+    from core.workspace.study import Study
 
 
 class Mark(StrEnum):
@@ -78,6 +79,30 @@ def reading_of(sheet: list[str] | None, separator: Separator | None, **given: ob
 
     return Reading.model_validate(
         given | {"sheet": sheet or (), "separator": SEPARATORS.get(separator or "")}
+    )
+
+
+def refuse_to_overwrite(out: Path | None, file: Path | None, join: list[Path] | None) -> None:
+    if out and out.resolve() in [path.resolve() for path in (file, *(join or ())) if path]:
+        raise UserError(f"Writing to '{out}' would destroy the file being scored. Choose another --out.")
+
+
+def later_sheet(
+    study: "Study",
+    file: Path,
+    reading: "Reading",
+    join: list[Path] | None,
+    key: str | None,
+    sheets: list[str] | None,
+) -> "Sheet":
+    """A file for a study that is already there."""
+    from core.data.columns import Role, find_name
+    from core.reading.files import read_sheet
+
+    reading = reading.model_copy(update={"doubt_decimal": study.choices.told_decimal})
+    first, person = read_sheet(file, reading), study.schema.name_of(Role.ID)
+    return joined(
+        first, person and (find_name(person, first.names) or person), join or (), reading, key, sheets
     )
 
 

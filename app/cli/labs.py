@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli import files
-from app.cli.models import estimate_text
 from app.cli.options import (
     CohortOption,
     JsonOption,
@@ -173,7 +172,7 @@ def panels(
                 ", ".join(p.tests),
                 f"{p.patients:,}",
                 phrasing.percent(p.cases.value),
-                p.remark or estimate_text(p.auroc, 3),
+                p.remark or phrasing.estimate(p.auroc, 3),
             )
             for p in found
         ],

@@ -11,7 +11,7 @@ from core.errors import UserError
 
 if TYPE_CHECKING:
     from core.analysis.variants import Settings
-    from core.evaluation.performance import Estimate, Performance
+    from core.evaluation.performance import Performance
     from core.workspace.study import Study
 
 BOXES = {True: "white", False: "black", None: ""}
@@ -24,12 +24,6 @@ def performance_json(found: "Performance") -> dict[str, Any]:
         estimate = getattr(found, name)
         flat |= {name: estimate and estimate.value, f"{name}_interval": estimate and estimate.interval}
     return flat
-
-
-def estimate_text(found: "Estimate | None", places: int) -> str:
-    if found is None or found.interval is None:
-        return phrasing.decimal(found.value if found else None, places)
-    return f"{phrasing.decimal(found.value, places)} ({phrasing.decimal_range(found.interval, places)})"
 
 
 def models(
@@ -69,9 +63,9 @@ def models(
             }
         )
         if p:
-            measures = (estimate_text(p.auroc, 3), standing.verdict, estimate_text(p.log_loss, 3))
+            measures = (phrasing.estimate(p.auroc, 3), standing.verdict, phrasing.estimate(p.log_loss, 3))
             rows.append(
-                (title, BOXES[trial.recipe.white_box], *measures, estimate_text(p.calibration_slope, 2))
+                (title, BOXES[trial.recipe.white_box], *measures, phrasing.estimate(p.calibration_slope, 2))
             )
     remarks = [f"{contest.title(study, trial)}: {s.remark}" for trial, s in found.items() if s.remark]
     header = ("Model", "Box", "AUROC", "Beside the study's", "Log loss", "Calibration slope")
@@ -172,9 +166,9 @@ def variants(
             risks = f"{phrasing.percent(found.raw_mean_risk)}, {phrasing.percent(p.mean_risk)}"
             scores = (
                 f"{found.f_measure.value:.2f}",
-                estimate_text(p.auroc, 3),
+                phrasing.estimate(p.auroc, 3),
                 f"{p.average_precision.value:.2f}",
-                estimate_text(p.calibration_slope, 2),
+                phrasing.estimate(p.calibration_slope, 2),
             )
             rows.append(
                 (title, VARIANT_TITLES[variant], *map(phrasing.percent, rates.values()), *scores, risks)

@@ -22,6 +22,8 @@ WhereOption = Annotated[
     typer.Option("--where", help="Only people who meet this, as in 'age >= 40'. Repeatable."),
 ]
 CohortOption = Annotated[str | None, typer.Option("--cohort", help="Only the people of this named cohort.")]
+ByOption = Annotated[str | None, typer.Option(help="Who is doing this. Default: your user name.")]
+DAY = ["%Y-%m-%d"]
 
 
 def share(value: float | None) -> float | None:
@@ -43,11 +45,14 @@ def workspace_folder(given: Path | None) -> Path:
     return given or Settings().workspace
 
 
-def open_scope(workspace: Path | None, *, create: bool = False) -> "Scope":
+def open_scope(workspace: Path | None, *, create: bool = False, by: str | None = None) -> "Scope":
+    from core.workspace.actor import Actor, local_user
     from core.workspace.folder import Workspace
     from core.workspace.scope import Scope
 
-    return Scope(Workspace(workspace_folder(workspace), create=create))
+    return Scope(
+        Workspace(workspace_folder(workspace), create=create), actor=Actor(name=by) if by else local_user()
+    )
 
 
 def open_cohort(

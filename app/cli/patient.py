@@ -47,10 +47,10 @@ def patient(
     why, among, alike = (
         explain(subject, tried.values, risk),
         standing(subject, risk),
-        similar(subject, tried.values),
+        similar(tried),
     )
     listed = None if subject.index is None else float(risks.risks(study)[subject.index])
-    own = curves(tried, [column for column in schema.predictors if column.can_change])
+    own = curves(tried, [column for column in study.scored.predictors if column.can_change])
     moves = {way: changes(own, risk, lower=way == "lower") for way in ("lower", "raise")}
     rules = [
         describe_all(r.conditions, schema.columns) for r in rules_met(tried, confirmed_rules(study, EVERYONE))

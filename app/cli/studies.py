@@ -66,7 +66,7 @@ def rename(
 
 def export(
     name: StudyArgument,
-    out: Annotated[Path, typer.Option(help="The file to write, as .csv or .parquet.")],
+    out: Annotated[Path, typer.Option(help="The file to write, as .csv, .xlsx or .parquet.")],
     where: WhereOption = None,
     cohort_name: CohortOption = None,
     workspace: WorkspaceOption = None,
@@ -87,7 +87,7 @@ def delete(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete a study with its versions, models, cohorts and cached results."""
+    """Delete a study with its versions, models, policies, calls, cohorts and cached results."""
     scope = open_scope(workspace)
     versions = counted(len(scope.study(name).versions()), "version")
     if not yes:

@@ -53,7 +53,7 @@ def threshold(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Count what a threshold finds and misses. With no choice, use the suggested one."""
+    """Count what a threshold finds and misses. With no choice, use the adopted or the suggested one."""
     from core.analysis import risks
     from core.analysis.thresholds import threshold_choice
 

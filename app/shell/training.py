@@ -11,8 +11,8 @@ from core.analysis.risks import TRAIN
 JOB = Watch("training")
 
 
-def layout() -> Component:
-    return state("cpu", "This page needs the study’s risks", JOB.layout())
+def layout(*more: Component) -> Component:
+    return state("cpu", "This page needs the study’s risks", JOB.layout(), *more)
 
 
 def register(dash: Dash) -> None:

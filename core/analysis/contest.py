@@ -10,7 +10,7 @@ from core.analysis.selection import member_rows, members
 from core.analysis.trials import ACTIVE, Order, Trial, findings, predictions
 from core.base import Frozen, Mask
 from core.data.cohort import Cohort
-from core.data.headcount import LEAST_IN_CLASS
+from core.data.table import LEAST_IN_CLASS
 from core.errors import UserError
 from core.evaluation.performance import Performance, Ranking, measure
 from core.models.recipes import DEFAULT, line_up, named

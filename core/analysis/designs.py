@@ -59,8 +59,11 @@ def fitted_rows(study: Study, design: Design) -> Ints:
 
 
 def fitting_people(study: Study, design: Design) -> Table:
-    """Those with a known outcome, or a sample of MAX_FITTED of them."""
+    """Those with a known outcome, or a sample of them. A refresh with too few keeps the last one's axes."""
     people, rows = study.whole.people, fitted_rows(study, design)
+    too_few = study.version.refreshed and not (people.enough_to_learn or design.fitted_on)
+    if too_few and (before := study.whole.before()):
+        return fitting_people(before, design)
     rows = rows[people.labelled[rows]]
     require_enough(people.case[rows], "A map")
     return people.take(at_most(MAX_FITTED, rows, people.case))

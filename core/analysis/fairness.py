@@ -7,9 +7,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from core import phrasing
+from core.analysis.calls.ledger import callable_now
 from core.analysis.risks import risks
 from core.analysis.selection import members
-from core.base import Floats, Frozen, Ints
+from core.base import Floats, Frozen, Ints, Live
 from core.data.cohort import Cohort
 from core.data.columns import Column, Kind, Role
 from core.data.schema import Schema
@@ -53,7 +54,7 @@ class Group(Frozen):
         return "risks too low" if self.expected < bounds[0] else "risks too high"
 
 
-class Groups(Frozen):
+class Groups(Live):
     groups: tuple[Group, ...]
     total: int
     """How many there are, on all pages."""
@@ -97,11 +98,16 @@ def worded(rate: Rate) -> tuple[str, str]:
     return phrasing.percent(rate.value), phrasing.percent_range(rate.interval)
 
 
-def groupings(schema: Schema) -> list[Column]:
-    """The study's groups, age and practice, and then its other predictors."""
+def checked_by(schema: Schema) -> list[Column]:
+    """The study's groups, age and practice."""
     marked, age = [c for c in schema.columns if c.group or c.role is Role.GROUP], age_column(schema)
-    offered = dict.fromkeys([*marked, *([age] if age else []), *schema.having(Role.PRACTICE, Role.PREDICTOR)])
+    offered = dict.fromkeys([*marked, *([age] if age else []), *schema.having(Role.PRACTICE)])
     return [column for column in offered if column.kind in (Kind.NUMBER, Kind.CATEGORY)]
+
+
+def groupings(schema: Schema) -> list[Column]:
+    """Those, and then its other predictors."""
+    return list(dict.fromkeys([*checked_by(schema), *schema.predictors]))
 
 
 def by_group(
@@ -113,27 +119,27 @@ def by_group(
         raise UserError(
             f"People cannot be grouped by '{name}'. Choose from {listing(c.name for c in offered)}."
         )
-    labels, group = _grouped(column, people.frame[column.name], column == age_column(study.schema))
+    labels, group = grouped(study.schema, column, people.frame[column.name])
     group = np.where(members(study, cohort), group, -1)
     present = np.flatnonzero(np.bincount(group + 1)[1:])
-    found = []
+    found, waiting = [], callable_now(study)
     for k in present if page is None else present[page * GROUPS_AT_ONCE :][:GROUPS_AT_ONCE]:
         rows = np.flatnonzero(group == k)
         known = risk[rows[people.labelled[rows]]]
-        counts = sweep(people, risk, rows, np.array(thresholds))
+        counts = sweep(people, risk, rows, np.array(thresholds), waiting)
         found.append(
             Group(label=labels[k], at_stops=tuple(counts), expected=known.mean() if len(known) else None)
         )
     return Groups(groups=tuple(found), total=len(present))
 
 
-def _grouped(column: Column, cells: pd.Series, is_age: bool) -> tuple[list[str], Ints]:
+def grouped(schema: Schema, column: Column, cells: pd.Series) -> tuple[list[str], Ints]:
     """The labels, and each person's group. The last is for those with no value."""
     if column.kind is Kind.CATEGORY:
         labels, group = list(column.levels), cells.cat.codes.to_numpy()
     else:
         values = cells.to_numpy()
-        labels, starts = _bands(column, values[~np.isnan(values)], is_age)
+        labels, starts = _bands(column, values[~np.isnan(values)], column == age_column(schema))
         group = np.searchsorted(starts, values, side="right")
     return [*labels, "Not recorded"], np.where(cells.isna(), len(labels), group).astype(np.intp)
 

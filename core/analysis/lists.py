@@ -5,11 +5,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from core.analysis.calls.ledger import callable_now
 from core.analysis.contest import OWN, rival
 from core.analysis.risks import risks
 from core.analysis.selection import members
 from core.analysis.trials import predictions
-from core.base import Floats, Frozen, Ints
+from core.base import Floats, Frozen, Ints, Live
 from core.data.cohort import Cohort
 from core.data.columns import Role
 from core.data.conditions import Condition
@@ -42,7 +43,7 @@ class Entry(Frozen):
     practice: str | None = None
 
 
-class Listing(Frozen):
+class Listing(Live):
     total: int
     entries: tuple[Entry, ...]
 
@@ -81,7 +82,7 @@ def _table(study: Study, rows: Ints) -> pd.DataFrame:
 def _picked(study: Study, cohort: Cohort, pick: Pick) -> Ints:
     """Highest risk first. The risk is the study's, whichever model picked them."""
     people, chosen = study.people, members(study, cohort) & members(study, Cohort(conditions=pick.rule))
-    groups = {"cases": people.case, "others": people.labelled & ~people.case, "callable": people.callable}
+    groups = {"cases": people.case, "others": people.labelled & ~people.case, "callable": callable_now(study)}
     chosen = chosen & groups.get(pick.among, chosen)
     for flagging, wanted in ((pick.flagged_by, True), (pick.not_flagged_by, False)):
         if flagging:

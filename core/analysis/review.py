@@ -8,10 +8,12 @@ from typing import Any
 
 from cachetools import TTLCache
 
+from core.analysis.refresh.adding import read_extract, refresh
 from core.data import names
 from core.errors import Question, UserError
 from core.importing.choices import Choices
 from core.importing.drafting import Draft
+from core.importing.extending import Extended
 from core.importing.joining import join
 from core.importing.roles import id_column
 from core.reading.files import read_sheet
@@ -32,6 +34,8 @@ class Review:
     """Of as many of the files as could be read."""
     stuck: tuple[File, UserError] | None = None
     """The file that could not be, and why."""
+    extract: Extended | None = None
+    """In place of a draft, for a refresh."""
 
 
 @dataclass
@@ -47,7 +51,9 @@ _desks: TTLCache[str, _Desk] = TTLCache(IN_MEMORY, IDLE_SECONDS)
 _guard = Lock()
 
 
-def start(scope: Scope, name: str, size: int, into: str | None) -> tuple[Upload, File]:
+def start(
+    scope: Scope, name: str, size: int, into: str | None, *, refresh: bool = False
+) -> tuple[Upload, File]:
     """Nothing is left of a file that is refused."""
     stem = (
         re.sub(r"\.\w+(\.gz|\.zip)?$", "", " ".join(name.split()))[: MAX_NAME_LENGTH - 5].strip() or "Study"
@@ -59,6 +65,7 @@ def start(scope: Scope, name: str, size: int, into: str | None) -> tuple[Upload,
             name=unused_name(stem, taken),
             into=earlier.record.id if earlier else None,
             choices=earlier.choices if earlier else None,
+            refresh=refresh and earlier is not None,
         )
     )
     try:
@@ -104,6 +111,11 @@ def discard(upload: Upload) -> None:
 def open_study(scope: Scope, upload: Upload) -> Study:
     """If this fails, the upload is as it was."""
     found = review(upload)
+    if found.extract and not found.stuck:
+        source = ", ".join(file.name for file in found.plan.files)
+        study = refresh(scope, scope.by_id(str(found.plan.into)), found.extract, source, found.plan.extracted)
+        discard(upload)
+        return study
     if found.stuck or found.draft is None:
         raise found.stuck[1] if found.stuck else UploadGoneError()
     plan, draft = found.plan, found.draft
@@ -119,6 +131,7 @@ def open_study(scope: Scope, upload: Upload) -> Study:
             told_decimal=plan.files[0].reading.decimal is not None or draft.choices.told_decimal
         ),
         notes=draft.sheet.notes,
+        extracted=plan.extracted,
     )
     discard(upload)
     return study
@@ -133,6 +146,13 @@ def _review(upload: Upload, desk: _Desk) -> Review:
         raise
     if sheet is None:
         return Review(plan, stuck=stuck)
+    if plan.refresh:
+        try:
+            return Review(
+                plan, stuck=stuck, extract=read_extract(Scope(upload.workspace).by_id(str(plan.into)), sheet)
+            )
+        except UserError as error:
+            return Review(plan, stuck=stuck or (plan.files[0], error))
     outcomes = [name for name in sheet.names if names.says(name, names.OUTCOME)]
     said = plan.choices or Choices(outcome=outcomes[0] if len(outcomes) == 1 else None)
     # Choices about columns that are not there wait, since a table that holds them may yet be joined.

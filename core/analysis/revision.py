@@ -38,7 +38,9 @@ def as_stored(study: Study) -> tuple[pd.DataFrame, Choices]:
 
 def revise(scope: Scope, study: Study) -> Upload:
     frame, choices = as_stored(study)
-    upload = scope.start_upload(Plan(choices=choices, name=study.record.title, into=study.record.id))
+    upload = scope.start_upload(
+        Plan(choices=choices, name=study.record.title, into=study.record.id, extracted=study.version.day)
+    )
     with study.workspace.draft() as folder:
         rows = folder / "rows.parquet"
         write_table(frame, rows)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.risks import active_model, saved_risks
+from core.analysis.risks import active_model, learned_from, saved_risks
 from core.analysis.selection import member_rows, select
 from core.base import Floats
 from core.data.cohort import EVERYONE, Cohort
 from core.data.table import Table
 from core.errors import UserError
-from core.importing.conforming import conform, shifts
+from core.importing.conforming import conform
+from core.importing.shifts import shifts
 from core.reading.sheet import Sheet
 from core.workspace.study import Study
 
@@ -28,23 +29,24 @@ class Scores:
 def score_study(study: Study, cohort: Cohort) -> Scores:
     rows = study.rows
     chosen = np.ones(len(rows), dtype=bool) if cohort == EVERYONE else member_rows(study, cohort)
-    recognised = int((chosen & rows.ever(rows.trainable)).sum())
-    return Scores(_table(rows, saved_risks(study, rows))[chosen], {}, recognised)
+    table = _table(rows, saved_risks(study, rows))[chosen]
+    return Scores(table, {}, int(np.count_nonzero(chosen & learned_from(study, rows))))
 
 
 def score_sheet(study: Study, sheet: Sheet, cohort: Cohort, *, accept_shift: bool) -> Scores:
     """Anyone the model trained on is recognised, and scored by the fold that left them out."""
+    study.require_confirmed()
     wanted = [name for condition in cohort.conditions for name in condition.columns]
-    new = conform(sheet, study.schema, also=wanted)
+    new = conform(sheet, study.scored, also=wanted)
     rows = new.table
-    if not accept_shift and (found := shifts(rows, study.whole.rows)):
+    if not accept_shift and (found := shifts(rows, study.whole.rows, study.scored.predictors)):
         raise UserError(
             f"The file does not look like the study: {'; '.join(found)}. "
             "Check the units and spellings or, if they are right, add --accept-shift."
         )
     chosen = select(study, cohort, rows)[rows.latest]
     model = active_model(study)
-    recognised = int((model.fold_of(rows.keys)[chosen] >= 0).sum())
+    recognised = int(np.count_nonzero(chosen & learned_from(study, rows)))
     return Scores(_table(rows, model.row_risks(rows))[chosen], new.unseen, recognised)
 
 

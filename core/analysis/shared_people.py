@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.base import Floats, Mask
-from core.data.columns import Kind, Role, find_name, fold
+from core.data.columns import Kind, Role, find_name, recoding
 from core.data.table import Table
 
 AGREEMENT = 0.5
@@ -32,10 +32,8 @@ def _paired(ours: Table, theirs: Table) -> list[_Pair]:
         # In single precision, which a copy may have passed through.
         a, b = ours.matrix([own])[:, 0], theirs.matrix([other])[:, 0]
         if own.kind is Kind.CATEGORY:
-            places = {fold(level): k for k, level in enumerate(own.levels)}
-            as_ours = np.array(
-                [*(places.get(fold(level), -1) for level in other.levels), np.nan], dtype=a.dtype
-            )
+            as_ours = recoding(other.levels, own.levels).astype(a.dtype)
+            as_ours[:-1] = np.nan_to_num(as_ours[:-1], nan=-1)
             b = as_ours[np.nan_to_num(b, nan=-1).astype(int)]
         pairs.append((a, b, own.kind is Kind.NUMBER))
     return pairs

@@ -5,11 +5,12 @@ from scipy.special import bdtr
 
 from core import phrasing
 from core.analysis import contest
+from core.analysis.calls.ledger import callable_now
 from core.analysis.lists import Flagging, order_under
 from core.analysis.risks import risks
 from core.analysis.selection import members
 from core.analysis.trials import findings
-from core.base import Floats, Frozen, Mask
+from core.base import Floats, Frozen, Live, Mask
 from core.data.cohort import Cohort
 from core.data.conditions import Condition, Op
 from core.evaluation.confusion import Confusion, sweep
@@ -26,7 +27,7 @@ class Moved(Frozen):
     cases: int
 
 
-class SideBySide(Frozen):
+class SideBySide(Live):
     now: Confusion
     other: Confusion
     flagging: Flagging
@@ -75,7 +76,8 @@ def side_by_side(study: Study, cohort: Cohort, at: float, rival: str | float) ->
     Where it has ties, that is as many as they allow.
     """
     people, chosen, risk = study.people, members(study, cohort), risks(study)
-    before, callable_, labelled = risk >= at, chosen & people.callable, chosen & people.labelled
+    waiting = callable_now(study)
+    before, callable_, labelled = risk >= at, chosen & waiting, chosen & people.labelled
 
     def matched(order: Floats, who: Mask, flagged: Mask) -> float:
         return for_capacity(order[chosen], who[chosen], int(np.sum(flagged & who)))
@@ -100,10 +102,10 @@ def side_by_side(study: Study, cohort: Cohort, at: float, rival: str | float) ->
             cases=int(np.sum(flagged & labelled & people.case)),
         )
 
-    counts, calls = sweep(people, other, chosen, np.array([flagging.at, calling.at]))
+    counts, calls = sweep(people, other, chosen, np.array([flagging.at, calling.at]), waiting)
     expected = risk[callable_ & (other >= calling.at)].sum()
     return SideBySide(
-        now=sweep(people, risk, chosen, np.array([at]))[0],
+        now=sweep(people, risk, chosen, np.array([at]), waiting)[0],
         other=counts.model_copy(update={"to_call": calls.to_call, "expected_cases": float(expected)}),
         flagging=flagging,
         calling=calling,

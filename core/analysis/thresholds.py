@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from core.analysis.calls.ledger import callable_now
 from core.analysis.risks import risks
 from core.analysis.selection import members
-from core.base import Floats, Frozen
+from core.base import Floats, Live
 from core.data.cohort import Cohort
 from core.data.conditions import Condition
 from core.evaluation.confusion import Confusion, sweep
@@ -30,20 +31,43 @@ class Ladder:
 
     stops: Floats
     suggested: int
+    adopted: int | None
+
+    @property
+    def start(self) -> int:
+        return self.suggested if self.adopted is None else self.adopted
 
 
-class Sweep(Frozen):
+class Sweep(Live):
     at_stops: tuple[Confusion, ...]
 
 
 def ladder(study: Study) -> Ladder:
-    def compute() -> Ladder:
-        people, risk = study.whole.people, risks(study.whole)
-        prevalence = float(people.case[people.labelled].mean())
-        stops = slider_stops(risk, prevalence)
-        return Ladder(stops, suggested_stop(stops, risk[people.case], prevalence))
+    study, policy = study.whole, study.policy
+    adopted = policy.threshold if policy and policy.model_id == study.model_key else None
 
-    return study.whole.remember(("ladder", study.model_key), compute)
+    def compute() -> Ladder:
+        # From the version that the model was made on, so that a refresh does not move the line.
+        prevalence, suggested = study.remember(("suggested", study.model_key), lambda: _suggested(study.home))
+        own = [suggested] if adopted is None else [suggested, adopted]
+        stops = np.union1d(slider_stops(risks(study), prevalence), own)
+        places = np.searchsorted(stops, own).tolist()
+        return Ladder(stops, places[0], None if adopted is None else places[1])
+
+    return study.remember(("ladder", study.model_key, adopted), compute)
+
+
+def _suggested(study: Study) -> tuple[float, float]:
+    """The prevalence, and the threshold. With too few cases, those that the risks lead one to expect."""
+    people, risk = study.people, risks(study)
+    if people.enough_to_learn:
+        prevalence, case_risks = float(people.case[people.labelled].mean()), risk[people.case]
+    else:
+        ranked = np.sort(risk)
+        each_hundredth = np.searchsorted(ranked.cumsum(), ranked.sum() * np.arange(100) / 100)
+        prevalence, case_risks = float(risk.mean()), ranked[each_hundredth]
+    stops = slider_stops(risk, prevalence)
+    return prevalence, float(stops[suggested_stop(stops, case_risks, prevalence)])
 
 
 def stops_with(study: Study, exact: float | None) -> Floats:
@@ -56,11 +80,15 @@ def threshold_sweep(
 ) -> Sweep:
     """The counts at every stop, for the cohort or for those of it that a rule covers."""
     chosen = members(study, cohort) & members(study, Cohort(conditions=rule))
-    return Sweep(at_stops=tuple(sweep(study.people, risks(study), chosen, stops_with(study, exact))))
+    return Sweep(
+        at_stops=tuple(
+            sweep(study.people, risks(study), chosen, stops_with(study, exact), callable_now(study))
+        )
+    )
 
 
 def threshold_choice(study: Study, cohort: Cohort, way: Way | None = None, amount: float = 0) -> Confusion:
-    """The counts at the threshold chosen in this way, or else at the suggested one."""
+    """The counts at the threshold chosen in this way, or else at the adopted or the suggested one."""
     people, risk, chosen = study.people, risks(study), members(study, cohort)
     match way:
         case "at":
@@ -72,7 +100,7 @@ def threshold_choice(study: Study, cohort: Cohort, way: Way | None = None, amoun
         case "cost":
             at = for_cost(amount)
         case "capacity":
-            at = for_capacity(risk[chosen], people.callable[chosen], int(amount))
+            at = for_capacity(risk[chosen], callable_now(study)[chosen], int(amount))
         case None:
-            at = ladder(study).stops[ladder(study).suggested]
-    return sweep(people, risk, chosen, np.array([at]))[0]
+            at = ladder(study).stops[ladder(study).start]
+    return sweep(people, risk, chosen, np.array([at]), callable_now(study))[0]

@@ -97,9 +97,9 @@ def findings(study: Study, trial: Trial) -> Findings:
     if trial.is_active_model:
         from core.models.reliance import reliance
 
-        relied = reliance(
-            active_model(study), study.whole.rows.take(study.whole.rows.trainable), study.schema.predictors
-        )
+        model, rows = active_model(study), study.whole.rows
+        rows = rows.take(rows.trainable if rows.enough_to_learn else rows.eligible)
+        relied = reliance(model.log_odds, model.fold_of(rows.keys), rows, study.scored.predictors)
         return Findings(reliance=relied, sampled_rows=study.model and study.model.rows_limit)
     return Findings.model_validate_json(_open(study, trial).schema_arrow.metadata[_FINDINGS])
 

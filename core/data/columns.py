@@ -7,8 +7,10 @@ from datetime import date
 from enum import StrEnum
 from typing import Literal
 
+import numpy as np
+
 from core import phrasing
-from core.base import Frozen
+from core.base import Floats, Frozen
 from core.data.names import CHANGEABLE, says
 from core.errors import UserError, listing
 
@@ -121,6 +123,12 @@ def fold(text: str) -> str:
     """The form in which spellings of one name or value are equal."""
     folded = " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
     return folded.removesuffix(".") or folded
+
+
+def recoding(levels: Sequence[str], into: Sequence[str]) -> Floats:
+    """Each level's position among the others, or NaN; and last a NaN, for the code -1."""
+    places = {fold(level): place for place, level in enumerate(into)}
+    return np.array([*(places.get(fold(level), np.nan) for level in levels), np.nan])
 
 
 def find_name(wanted: str, names: Sequence[str]) -> str | None:

@@ -4,10 +4,8 @@ import numpy as np
 
 from core.base import Frozen, Mask
 from core.data.columns import Role
-from core.data.table import Table
+from core.data.table import LEAST_IN_CLASS, Table
 
-LEAST_IN_CLASS = 10
-"""The fewest cases, and the fewest others, that a model or a map is fitted to."""
 FIRST_ROWS = 50_000
 
 

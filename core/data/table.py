@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike
 
 from core.base import Floats, Ints, Mask
-from core.data.columns import Column, Kind, Role
+from core.data.columns import Column, Kind, Role, recoding
 from core.data.conditions import all_of
 from core.data.schema import Schema
 
 UNKNOWN = -1
+LEAST_IN_CLASS = 10
+"""The fewest cases, and the fewest others, that a model or a map is fitted to."""
 _FLOAT32_LIMIT = 1e30
 
 
@@ -78,6 +80,11 @@ class Table:
         own = pa.array(self.ids)
         return np.asarray(pc.is_in(own, pa.array(ids, own.type)))
 
+    def place_in(self, other: "Table") -> Ints:
+        """For each row, the first row of the other table with its id, or -1."""
+        own = pa.array(self.ids)
+        return np.asarray(pc.index_in(own, pa.array(other.ids, own.type)).fill_null(-1))
+
     @cached_property
     def person(self) -> Ints:
         """A number for each row's person, counted in order of first appearance."""
@@ -133,15 +140,23 @@ class Table:
         known_case = self.extract.ever(self.extract.case)[self.positions]
         return ~known_case if self.schema.outcome.negatives_callable else ~known_case & ~self.labelled
 
+    @cached_property
+    def enough_to_learn(self) -> bool:
+        cases = np.count_nonzero(self.case)
+        return bool(min(cases, np.count_nonzero(self.labelled) - cases) >= LEAST_IN_CLASS)
+
     def matrix(self, columns: Sequence[Column] = (), dtype: DTypeLike = np.float32) -> Floats:
-        """The predictors, or these columns, as numbers, level positions and NaN."""
+        """The predictors, or these columns, as numbers, positions among their levels, and NaN."""
         predictors = columns or self.schema.predictors
         X = np.empty((len(self), len(predictors)), dtype=dtype, order="F")
         for j, column in enumerate(predictors):
             cells = self.frame[column.name]
             if column.kind is Kind.CATEGORY:
-                codes = cells.cat.codes.to_numpy()
-                X[:, j] = np.where(codes == UNKNOWN, np.nan, codes)
+                codes, own = cells.cat.codes.to_numpy(), tuple(cells.cat.categories)
+                same = own == column.levels
+                X[:, j] = (
+                    np.where(codes == UNKNOWN, np.nan, codes) if same else recoding(own, column.levels)[codes]
+                )
             else:
                 X[:, j] = np.clip(cells.to_numpy(), -_FLOAT32_LIMIT, _FLOAT32_LIMIT)
         return X

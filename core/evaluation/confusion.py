@@ -60,7 +60,7 @@ class Confusion(Frozen):
     def _net(self, tp: int, fp: int) -> float | None:
         if not self.labelled or self.threshold >= 1:
             return None
-        return (tp - fp * self.threshold / (1 - self.threshold)) / self.labelled
+        return net_benefit(tp, fp, self.labelled, self.threshold)
 
     @property
     def per_thousand(self) -> dict[str, int]:
@@ -90,19 +90,24 @@ class Confusion(Frozen):
             if negatives_callable
             else f"other{'s' * (self.callable > 1)} with no result yet"
         )
-        expected = round(self.expected_cases)
-        cases = f"about {phrasing.counted(expected, 'case')}" if expected else "less than one case"
+        cases = phrasing.expected_cases(self.expected_cases)
         calls = f"To call: {self.to_call:,} of the {self.callable:,} {whom}."
         return f"{calls} Expect {cases}." if self.to_call else calls
 
 
-def sweep(people: Table, risk: Floats, among: Mask | Ints, thresholds: Floats) -> list[Confusion]:
-    """The exact counts at each of the thresholds, in one pass over the people."""
+def net_benefit(tp: int, fp: int, people: int, threshold: float) -> float:
+    return (tp - fp * threshold / (1 - threshold)) / people
+
+
+def sweep(
+    people: Table, risk: Floats, among: Mask | Ints, thresholds: Floats, waiting: Mask | None = None
+) -> list[Confusion]:
+    """The exact counts at each of the thresholds, in one pass. `waiting` is who is left of the callable."""
     risk, case, labelled, callable_ = (
         risk[among],
         people.case[among],
         people.labelled[among],
-        people.callable[among],
+        (people.callable if waiting is None else waiting)[among],
     )
     ascending = np.sort(thresholds)
     reached = np.searchsorted(ascending, risk, side="right")

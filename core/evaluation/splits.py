@@ -5,7 +5,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import resample
 
 from core.base import Ints, Mask
-from core.data.headcount import LEAST_IN_CLASS
+from core.data.table import LEAST_IN_CLASS
 from core.errors import UserError
 from core.phrasing import counted, people
 

@@ -8,6 +8,12 @@ from core.base import Floats, Mask
 from core.errors import UserError
 
 SCREENING_SENSITIVITY = 0.8
+_DECADE = (*range(100, 300, 5), *range(300, 1_000, 10))
+ROUND_RISKS = np.array([*(float(f"{digits}e{power}") for power in range(-6, -2) for digits in _DECADE), 1.0])
+"""Steps are 0.5 points from 10% and 1 point from 30%, and a tenth of that for each power of ten below.
+
+So they crowd where risks are low, which is where screening thresholds lie.
+"""
 
 
 def for_sensitivity(case_risks: Floats, sensitivity: float) -> float:
@@ -36,20 +42,14 @@ def for_capacity(risk: Floats, callable_: Mask, capacity: int) -> float:
         return 0.0
     first_left_out = np.sort(risk[callable_])[-capacity - 1]
     above = risk[risk > first_left_out]
-    return float(above.min() if len(above) else np.nextafter(first_left_out, 2))
+    return float(above.min() if len(above) else np.nextafter(first_left_out, np.inf))
 
 
 def slider_stops(risk: Floats, prevalence: float) -> Floats:
-    """Zero, then round risks from a tenth of the prevalence to just past the highest; under 500 in all.
-
-    Steps are 0.5 points from 10% and 1 point from 30%, and a tenth of that for each power of ten below.
-    So stops crowd where risks are low, which is where screening thresholds lie.
-    """
-    decade = (*range(100, 300, 5), *range(300, 1_000, 10))
-    ladder = np.array([*(float(f"{digits}e{power}") for power in range(-6, -2) for digits in decade), 1.0])
-    first = np.searchsorted(ladder, prevalence / 10)
-    last = np.searchsorted(ladder, max(risk.max(), prevalence), side="right")
-    return np.concatenate([[0.0], ladder[first : last + 1]])
+    """Zero, then round risks from a tenth of the prevalence to just past the highest; under 500 in all."""
+    first = np.searchsorted(ROUND_RISKS, prevalence / 10)
+    last = np.searchsorted(ROUND_RISKS, max(risk.max(), prevalence), side="right")
+    return np.concatenate([[0.0], ROUND_RISKS[first : last + 1]])
 
 
 def suggested_stop(stops: Floats, case_risks: Floats, prevalence: float) -> int:

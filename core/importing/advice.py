@@ -1,8 +1,8 @@
 """Whether a study has enough cases for what it asks."""
 
-from core.data.columns import Kind
-from core.data.headcount import LEAST_IN_CLASS, Headcount
+from core.data.headcount import Headcount
 from core.data.schema import Schema
+from core.data.table import LEAST_IN_CLASS
 from core.importing.values import MANY_LEVELS
 from core.phrasing import counted, people
 
@@ -14,6 +14,11 @@ TELLING_PREDICTORS = 5
 
 def size_advice(schema: Schema, count: Headcount) -> str:
     return f"{_on_cases(schema, count)} {_on_repeats(schema, count)}".strip()
+
+
+def terms(schema: Schema) -> int:
+    """The numbers that a model must learn, at the least."""
+    return sum(min(len(c.levels), MANY_LEVELS) - 1 if c.nominal else 1 for c in schema.predictors)
 
 
 def _on_repeats(schema: Schema, count: Headcount) -> str:
@@ -35,13 +40,9 @@ def _on_cases(schema: Schema, count: Headcount) -> str:
             f"{kind} among {people(count.labelled)} of known outcome is too few for a model or a map, which "
             f"need {LEAST_IN_CLASS}. Cohorts, comparisons and exports still work."
         )
-    terms = sum(
-        min(len(c.levels), MANY_LEVELS) - 1 if c.kind is Kind.CATEGORY and not c.ordered else 1
-        for c in schema.predictors
-    )
-    if scarce >= CASES_PER_TERM * terms:
+    if scarce >= CASES_PER_TERM * (needed := terms(schema)):
         return ""
-    counting = f" ({terms:,}, counting each value of a category)" if terms > len(schema.predictors) else ""
+    counting = f" ({needed:,}, counting each value of a category)" if needed > len(schema.predictors) else ""
     return (
         f"Too few cases for so many predictors, so risks will be less stable. {kind} are enough for about "
         f"{counted(max(1, scarce // CASES_PER_TERM), 'predictor')}, "

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from core import phrasing
 from core.data.columns import Column, Kind, Role, find_name, fold
 from core.data.schema import Schema
 from core.data.table import Table
@@ -16,9 +14,6 @@ from core.importing.values import as_dates, as_free_text, as_ids, cleaned, measu
 from core.reading.categories import as_text, read_category
 from core.reading.numbers import missing_words
 from core.reading.sheet import Field, Sheet
-
-LEAST_FOR_SHIFT = 10
-USUAL_RANGE = (0.01, 0.99)
 
 
 @dataclass(frozen=True)
@@ -55,31 +50,6 @@ def conform(sheet: Sheet, schema: Schema, *, also: Sequence[str] = ()) -> Confor
         else:
             values[column.name] = pd.Series(pd.NaT, index=range(len(sheet)), dtype="datetime64[us]")
     return Conformed(Table.of(schema, pd.DataFrame(values)), unseen)
-
-
-def shifts(new: Table, known: Table) -> list[str]:
-    """Predictors whose typical value in `new` is one that `known` hardly holds: other units or words."""
-    found = []
-    for column in known.schema.predictors:
-        now, before = new.frame[column.name].dropna(), known.frame[column.name].dropna()
-        if len(new) >= LEAST_FOR_SHIFT and now.empty and len(before) > len(known) / 2:
-            found.append(f"'{column.name}' has no value that the study knows")
-        elif column.kind is Kind.NUMBER and (typical := shift(now, before)):
-            found.append(f"'{column.name}' is typically {typical[0]} here and {typical[1]} in the study")
-    return found
-
-
-def shift(new: pd.Series, known: pd.Series) -> tuple[str, str] | None:
-    """The two medians, if the new numbers' is one that the known ones hardly reach."""
-    now, before = new.dropna(), known.dropna()
-    if now.empty or before.empty:
-        return None
-    low, high = np.quantile(before, USUAL_RANGE)
-    if len(now) < LEAST_FOR_SHIFT:
-        # A handful of people may all be unusual: they only have to be near the widest values seen.
-        low, high = before.min() - abs(before.min()) / 3, before.max() + abs(before.max()) / 2
-    typical, usual = (phrasing.number(round(cells.median(), 3)) for cells in (now, before))
-    return None if low <= now.median() <= high else (typical, usual)
 
 
 def _read(column: Column, field: Field) -> tuple[pd.Series, int]:

@@ -36,6 +36,11 @@ def cross_fit(recipe: Recipe, rows: Table, progress: Progress) -> tuple[Findings
         fitted = Corrected.fit(recipe, sample.take(everyone)).predict
         assert isinstance(fitted, PrunedTree)
         tree = outline(fitted, rows.people())
-    relied = reliance(model, training, sample.columns)
+    relied = reliance(
+        lambda k, X: model.folds[k].decision_function(X),
+        model.fold_of(training.keys),
+        training,
+        sample.columns,
+    )
     falls = recipe.column is not None and Ranking.of(sample.case, places(sample.X[:, 0])).auroc[0] < 0.5
     return Findings(sampled_rows=limit, reliance=relied, tree=tree, lower_is_riskier=falls), found

@@ -17,6 +17,7 @@ from core.data.columns import Column
 from core.data.table import Table
 from core.evaluation.splits import at_most, folds_by_person, require_enough
 from core.models.blend import Blend
+from core.models.files import MEMBERS_FILE
 
 FOLDS = 5
 STRANGER = -1
@@ -61,13 +62,7 @@ class Folds(Generic[M]):
         columns: Sequence[Column] = (),
     ) -> Floats:
         X, fold = people.matrix(columns), self.fold_of(people.keys)
-        answer = np.zeros((len(people), *shape))
-        for k in range(STRANGER, len(self.folds)):
-            chosen = np.flatnonzero(fold == k)
-            for start in range(0, len(chosen), ROWS_AT_ONCE):
-                batch = chosen[start : start + ROWS_AT_ONCE]
-                answer[batch] = self.as_fold(k, X[batch], ask)
-        return answer
+        return by_fold(X, fold, lambda k, some: self.as_fold(k, some, ask), shape)
 
     def as_fold(self, fold: int, X: Floats, ask: Callable[[M, Floats], Floats]) -> Floats:
         """For rows that all belong to one fold, or all to STRANGER."""
@@ -94,24 +89,45 @@ class FoldModels(Folds[Blend]):
         A person's one risk is that of their latest row: index the result with `rows.latest`.
         """
         risk = np.full(len(rows), np.nan)
-        risk[rows.eligible] = expit(self.route(rows.take(rows.eligible), Blend.decision_function))
+        risk[rows.eligible] = expit(self.each(rows.take(rows.eligible), self.log_odds))
         return risk
 
+    def each(
+        self, people: Table, ask: Callable[[int, Floats], Floats], shape: tuple[int, ...] = ()
+    ) -> Floats:
+        """`log_odds` or `contributions`, for people of any folds."""
+        return by_fold(self.matrix(people), self.fold_of(people.keys), ask, shape)
+
+    def matrix(self, people: Table) -> Floats:
+        return people.matrix()
+
+    def log_odds(self, fold: int, X: Floats) -> Floats:
+        return self.as_fold(fold, X, Blend.decision_function)
+
     def risks(self, fold: int, X: Floats) -> Floats:
-        return np.asarray(expit(self.as_fold(fold, X, Blend.decision_function)))
+        return np.asarray(expit(self.log_odds(fold, X)))
 
     def contributions(self, fold: int, X: Floats) -> Floats:
         return self.as_fold(fold, X, Blend.contributions)
 
     def save(self, folder: Path) -> None:
-        self.members.to_parquet(folder / "members.parquet", index=False)
+        self.members.to_parquet(folder / MEMBERS_FILE, index=False)
         for k, model in enumerate(self.folds):
             model.save(folder / f"fold-{k}")
 
-    @classmethod
-    def load(cls, folder: Path, columns: Sequence[Column]) -> Self:
-        folds = tuple(Blend.load(folder / f"fold-{k}", columns) for k in range(FOLDS))
-        return cls(folds, pd.read_parquet(folder / "members.parquet"))
+    @staticmethod
+    def load_folds(folder: Path, columns: Sequence[Column]) -> tuple[Blend, ...]:
+        return tuple(Blend.load(folder / f"fold-{k}", columns) for k in range(FOLDS))
+
+
+def by_fold(X: Floats, fold: Ints, ask: Callable[[int, Floats], Floats], shape: tuple[int, ...]) -> Floats:
+    answer = np.zeros((len(X), *shape))
+    for k in np.unique(fold).tolist():
+        chosen = np.flatnonzero(fold == k)
+        for start in range(0, len(chosen), ROWS_AT_ONCE):
+            batch = chosen[start : start + ROWS_AT_ONCE]
+            answer[batch] = ask(k, X[batch])
+    return answer
 
 
 def training_rows(rows: Table) -> Table:

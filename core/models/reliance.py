@@ -1,16 +1,15 @@
 """What a model relies on: how far risks move when one predictor's values are swapped between people."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy.special import expit
 
-from core.base import Floats
+from core.base import Floats, Ints
 from core.data.columns import Column
 from core.data.table import Table
 from core.models.findings import Reliance
-from core.models.folds import Folds
 
 ROWS_A_FOLD = (40, 300)
 SWAPS_A_FOLD = 20_000
@@ -21,15 +20,14 @@ ONE_WAY = 0.85
 SEED = 0
 
 
-def reliance(model: Folds[Any], rows: Table, columns: Sequence[Column]) -> tuple[Reliance, ...]:
+def reliance(
+    log_odds: Callable[[int, Floats], Floats], fold: Ints, rows: Table, columns: Sequence[Column]
+) -> tuple[Reliance, ...]:
     """Each fold is tried on a sample of the rows that it left out. Strongest first."""
-    rng, fold = np.random.default_rng(SEED), model.fold_of(rows.keys)
-    most = np.clip(SWAPS_A_FOLD // len(columns), *ROWS_A_FOLD)
-    held = [rng.permutation(np.flatnonzero(fold == k))[:most] for k in range(len(model.folds))]
-    tried = [
-        (m, rows.take(some).matrix(columns)) for m, some in zip(model.folds, held, strict=True) if len(some)
-    ]
-    changes = np.hstack([_changes(fitted.decision_function, X) for fitted, X in tried])
+    rng, most = np.random.default_rng(SEED), np.clip(SWAPS_A_FOLD // len(columns), *ROWS_A_FOLD)
+    held = {k: rng.permutation(np.flatnonzero(fold == k))[:most] for k in np.unique(fold).tolist()}
+    tried = [(k, rows.take(some).matrix(columns)) for k, some in held.items()]
+    changes = np.hstack([_changes(partial(log_odds, k), X) for k, X in tried])
     before, after = (np.vstack([np.roll(X, shift, axis=0) for _, X in tried]).T for shift in (0, 1))
     found = (
         Reliance(

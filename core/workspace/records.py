@@ -1,17 +1,33 @@
 """The tables of a workspace's database. Every change here needs a migration."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from enum import StrEnum
 
-from sqlalchemy import ForeignKey, MetaData, UniqueConstraint
+from sqlalchemy import Double, ForeignKey, Index, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-REVISION = "0004"
+REVISION = "0005"
 """The newest migration. Knowing it here spares every start the cost of importing Alembic."""
 
 
 def now() -> datetime:
     """UTC without a zone, as SQLite keeps it."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def local(moment: datetime) -> datetime:
+    """A stored moment on the server's clock."""
+    return moment.replace(tzinfo=UTC).astimezone()
+
+
+def today() -> date:
+    return local(now()).date()
+
+
+class Origin(StrEnum):
+    TRAINED = "trained"
+    RECALIBRATED = "recalibrated"
+    IMPORTED = "imported"
 
 
 class Record(DeclarativeBase):
@@ -37,7 +53,7 @@ class StudyRecord(Record):
 
 
 class VersionRecord(Record):
-    """One extract. Neither the record nor its file ever changes."""
+    """One extract. Its file never changes, nor does its record but to be confirmed."""
 
     __tablename__ = "versions"
     __table_args__ = (UniqueConstraint("study_id", "number"),)
@@ -53,19 +69,87 @@ class VersionRecord(Record):
     notes: Mapped[str] = mapped_column(server_default="")
     """What was passed over or left out in reading the source, a line for each."""
     rows: Mapped[int]
+    refreshed: Mapped[bool] = mapped_column(server_default="0")
+    """Whether it was read under the schema of the version before, whose model it then keeps."""
+    extracted: Mapped[date | None]
+    """When it left the records system, if that was said."""
+    doubts: Mapped[str] = mapped_column(server_default="")
+    """A line for each column that seems to have changed its units or words."""
+    confirmed_by: Mapped[str | None]
     created: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def day(self) -> date:
+        return self.extracted or local(self.created).date()
+
+    @property
+    def held(self) -> bool:
+        """No risk is given and no list made, until someone confirms that it is right."""
+        return bool(self.doubts) and self.confirmed_by is None
 
 
 class ModelRecord(Record):
-    """The default model trained on a version."""
+    """It never changes. Its version is the one that it was trained on, recalibrated to or imported into."""
 
     __tablename__ = "models"
 
     id: Mapped[str] = mapped_column(primary_key=True)
-    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"), unique=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"))
+    number: Mapped[int] = mapped_column(server_default="0")
+    """Within its study."""
+    origin: Mapped[str] = mapped_column(server_default="trained")
+    base_id: Mapped[str | None]
+    """The model that it recalibrates."""
+    schema_json: Mapped[str] = mapped_column(server_default="", deferred=True)
+    """Of what it learned from."""
     rows_limit: Mapped[int | None]
     """How many rows each fold learned from, where that was a sample."""
     created: Mapped[datetime] = mapped_column(default=now)
+
+
+class PolicyRecord(Record):
+    """The newest is in force. It has a model, or else the column of an existing score."""
+
+    __tablename__ = "policies"
+
+    study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    model_id: Mapped[str | None] = mapped_column(ForeignKey("models.id"))
+    score: Mapped[str | None]
+    lower_is_riskier: Mapped[bool]
+    threshold: Mapped[float] = mapped_column(Double)
+    recall_months: Mapped[int]
+    reason: Mapped[str]
+    author: Mapped[str]
+    created: Mapped[datetime] = mapped_column(default=now)
+
+
+class CallRecord(Record):
+    """A person's entry after one change. See core/screening/entries.py."""
+
+    __tablename__ = "calls"
+    __table_args__ = (
+        Index("ix_calls_study", "study_id"),
+        Index("ix_calls_person", "study_id", "person", "round"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"))
+    person: Mapped[str]
+    """Their id or, where there are none, their row in one version."""
+    round: Mapped[int]
+    status: Mapped[str]
+    since: Mapped[date | None]
+    attempts: Mapped[int]
+    call_back: Mapped[date | None]
+    assignee: Mapped[str]
+    note: Mapped[str]
+    placement: Mapped[str]
+    why: Mapped[str]
+    risk: Mapped[float | None] = mapped_column(Double)
+    practice: Mapped[str | None]
+    author: Mapped[str]
+    created: Mapped[datetime]
 
 
 class CohortRecord(Record):

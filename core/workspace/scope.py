@@ -1,7 +1,8 @@
 """The one door to a workspace. Every read and every cache key comes through it, as one viewer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from uuid import uuid4
 
 from sqlalchemy import delete, select, update
@@ -10,7 +11,9 @@ from core.data.columns import find_name
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
+from core.importing.shifts import shifts
 from core.keys import content_key, file_key
+from core.workspace.actor import Actor, local_user
 from core.workspace.folder import Workspace
 from core.workspace.records import StudyRecord, VersionRecord
 from core.workspace.study import Study, check_name, table_name
@@ -22,6 +25,7 @@ from core.workspace.viewer import OWNER, Viewer
 class Scope:
     workspace: Workspace
     viewer: Viewer = OWNER
+    actor: Actor = field(default_factory=local_user)
 
     @property
     def manages(self) -> bool:
@@ -56,7 +60,7 @@ class Scope:
             if name in names:
                 raise UserError(f"'{name}' has no version {version}. Reload the page.")
             raise UserError(f"There is no study '{name}'; it may have been renamed or deleted. {others}")
-        return Study(self.workspace, self.viewer, found[0], found[1])
+        return Study(self.workspace, self.viewer, found[0], found[1], self.actor)
 
     def last_choices(self, name: str) -> Choices | None:
         """What the study's newest version was imported with, if there is such a study."""
@@ -72,12 +76,19 @@ class Scope:
         notes: Sequence[str] = (),
         title: str = "",
         about: str = "",
+        refreshed: bool = False,
+        extracted: date | None = None,
     ) -> Study:
         """Store the table as the study's newest version, unless it already is. Older versions stay."""
         self.viewer.require_owner("import data")
         check_name(name)
+        doubts: list[str] = []
         if self.has(name):
             before = self.study(name)
+            trusted = before.before() if before.version.held else before
+            # Otherwise it gets a model of its own, which learns whatever units it has.
+            if trusted and (refreshed or before.policy):
+                doubts = shifts(table, trusted.rows, trusted.whole.relied_on)
             choices = choices and choices.remembering(before.choices)
             names = [column.name for column in table.schema.columns]
             if lost := [c.name for c in before.schema.predictors if not find_name(c.name, names)]:
@@ -107,10 +118,13 @@ class Scope:
                         source=source,
                         notes="\n".join(notes),
                         rows=len(table),
+                        refreshed=refreshed,
+                        extracted=extracted,
+                        doubts="\n".join(doubts),
                     )
                     session.add(version)
                     self.workspace.publish(draft, self.workspace.path(study.id, table_name(version)))
-        return Study(self.workspace, self.viewer, study, version)
+        return Study(self.workspace, self.viewer, study, version, self.actor)
 
     def rename(self, name: str, new_name: str) -> None:
         self.viewer.require_owner("rename a study")
@@ -122,7 +136,7 @@ class Scope:
             session.execute(update(StudyRecord).filter_by(id=study_id).values(name=new_name, title=new_name))
 
     def delete(self, name: str) -> None:
-        """With every version, model, cohort and cached result."""
+        """With every version, model, policy, call, cohort and cached result."""
         self.viewer.require_owner("delete a study")
         study_id = self.study(name).record.id
         with self.workspace.write() as session:

@@ -2,27 +2,39 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from core.data.cohort import EVERYONE, MAX_DEPTH, Cohort
-from core.data.columns import Kind, Role, find_name
+from core.data.columns import Column, Kind, Role, find_name
+from core.data.fit import misfit, scored_by
 from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
 from core.keys import code_key, content_key
+from core.workspace.actor import Actor, local_user
 from core.workspace.folder import Workspace
 from core.workspace.memory import remember
-from core.workspace.records import CohortNameRecord, CohortRecord, ModelRecord, StudyRecord, VersionRecord
+from core.workspace.records import (
+    CallRecord,
+    CohortNameRecord,
+    CohortRecord,
+    ModelRecord,
+    Origin,
+    PolicyRecord,
+    StudyRecord,
+    VersionRecord,
+    today,
+)
 from core.workspace.viewer import OWNER, Viewer
 
 COHORT_KEY_LENGTH = 16
@@ -40,8 +52,11 @@ class Study:
     viewer: Viewer
     record: StudyRecord
     version: VersionRecord
-    _models: list[ModelRecord] = field(default_factory=list, init=False, compare=False)
-    """The active model once it has been read, so that one request has one model."""
+    actor: Actor = field(default_factory=local_user)
+    chosen: ModelRecord | None = None
+    """Stands in for the active model."""
+    _read: dict[str, Any] = field(default_factory=dict, compare=False)
+    """What has been read of the models and the policy, so that one request has one of each."""
 
     @cached_property
     def schema(self) -> Schema:
@@ -66,17 +81,102 @@ class Study:
     @property
     def whole(self) -> "Study":
         """Without the viewer's limits, for fitting only: a risk or a place must not depend on who looks."""
-        return self if self.viewer == OWNER else Study(self.workspace, OWNER, self.record, self.version)
+        return self if self.viewer == OWNER else replace(self, viewer=OWNER)
+
+    @property
+    def policy(self) -> PolicyRecord | None:
+        if "policy" not in self._read:
+            query = select(PolicyRecord).filter_by(study_id=self.record.id)
+            with self.workspace.read() as session:
+                self._read["policy"] = session.scalar(query.order_by(PolicyRecord.number.desc()).limit(1))
+        found: PolicyRecord | None = self._read["policy"]
+        return found
+
+    @property
+    def policy_number(self) -> int | None:
+        return self.policy.number if self.policy else None
 
     @property
     def model(self) -> ModelRecord | None:
-        """The active model, once there is one."""
-        if not self._models:
-            with self.workspace.read() as session:
-                self._models.extend(
-                    session.scalars(select(ModelRecord).filter_by(version_id=self.version.id))
-                )
-        return self._models[0] if self._models else None
+        """The adopted one, else this version's own, else that of the version which it refreshes."""
+        if self.chosen is None and self._read.get("model") is None:
+            models, adopted = self.models(), self.policy and self.policy.model_id
+            trained = sorted((m for m in models if m.origin == Origin.TRAINED), key=lambda m: -m.version_id)
+            offered = [m for m in models if m.id == adopted]
+            offered += [m for m in trained if m.version_id == self.version.id]
+            offered += [m for m in trained if m.version_id < self.version.id and self.version.refreshed]
+            self._read["model"] = next((m for m in offered if not self.misfit(m)), None)
+        return self.chosen or self._read["model"]
+
+    def models(self) -> list[ModelRecord]:
+        """Of every version, newest first."""
+        query = select(ModelRecord).join(VersionRecord).filter_by(study_id=self.record.id)
+        with self.workspace.read() as session:
+            return list(session.scalars(query.order_by(ModelRecord.number.desc())))
+
+    def own_model(self) -> ModelRecord | None:
+        """The one that was trained on this version."""
+        own = (m for m in self.models() if (m.version_id, m.origin) == (self.version.id, Origin.TRAINED))
+        return next(own, None)
+
+    def using(self, model: ModelRecord) -> "Study":
+        if why := self.misfit(model):
+            raise UserError(f"Model {model.number} cannot score version {self.version.number}: it {why}.")
+        return replace(self, chosen=model)
+
+    def misfit(self, model: ModelRecord) -> str:
+        """Why the model cannot score this version, if it cannot."""
+        if model.version_id == self.version.id:
+            return ""
+
+        def compute() -> str:
+            imported = self.root_of(model).origin == Origin.IMPORTED
+            return misfit(self.schema_of(model), self.whole.schema, imported=imported)
+
+        return self.whole.remember(("misfit", model.id), compute)
+
+    def root_of(self, model: ModelRecord) -> ModelRecord:
+        """The model itself, or the one that it recalibrates."""
+        return next(m for m in self.models() if m.id == model.base_id) if model.base_id else model
+
+    def schema_of(self, model: ModelRecord) -> Schema:
+        with self.workspace.read() as session:
+            return Schema.model_validate_json(session.get_one(ModelRecord, model.id).schema_json)
+
+    @property
+    def scored(self) -> Schema:
+        """The schema whose predictors are the columns that the active model uses."""
+        if (model := self.model) is None:
+            return self.schema
+        return self.remember(("scored", model.id), lambda: scored_by(self.schema_of(model), self.schema))
+
+    @property
+    def relied_on(self) -> tuple[Column, ...]:
+        """The columns whose values decide who is listed."""
+        named = {name for criterion in self.schema.eligibility for name in criterion.columns}
+        named |= {self.policy.score} if self.policy and self.policy.score else set()
+        return tuple(c for c in self.scored.columns if c.role is Role.PREDICTOR or c.name in named)
+
+    @property
+    def home(self) -> "Study":
+        """The version that the active model was made on, as the model sees it."""
+        if (model := self.model) is None or model.version_id == self.version.id:
+            return self
+        return self._at(next(v for v in self.versions() if v.id == model.version_id)).using(model)
+
+    def require_confirmed(self) -> None:
+        if self.version.held:
+            raise UserError(
+                f"Version {self.version.number} of '{self.record.name}' is on hold, since its units or words "
+                "may have changed. Confirm or discard it on the Refresh page, or with `riskmap refresh`."
+            )
+
+    @cached_property
+    def calls_key(self) -> tuple[object, ...]:
+        """Changes with any entry of the call list, and with the day, since people are recalled."""
+        with self.workspace.read() as session:
+            last = session.scalar(select(func.max(CallRecord.id)).filter_by(study_id=self.record.id))
+        return last, last and today(), self.policy_number
 
     @property
     def model_key(self) -> str | None:
@@ -97,7 +197,19 @@ class Study:
             return list(session.scalars(query))
 
     def at_version(self, number: int) -> "Study":
-        return Study(self.workspace, self.viewer, self.record, {v.number: v for v in self.versions()}[number])
+        return self._at({v.number: v for v in self.versions()}[number])
+
+    def before(self) -> "Study | None":
+        """The last version before this one that is not on hold."""
+        earlier = (v for v in self.versions() if v.number < self.version.number and not v.held)
+        return next(map(self._at, earlier), None)
+
+    def again(self) -> "Study":
+        """With whatever has been decided since it was opened."""
+        return self.at_version(self.version.number)
+
+    def _at(self, version: VersionRecord) -> "Study":
+        return Study(self.workspace, self.viewer, self.record, version, self.actor)
 
     def path(self, name: str) -> Path:
         return self.workspace.path(self.record.id, name)
@@ -110,6 +222,14 @@ class Study:
 
     def remember(self, what: object, compute: Callable[[], T]) -> T:
         return remember(self.record.id, self.key(what), compute)
+
+    def remember_latest(self, what: object, stamp: object, compute: Callable[[], T]) -> T:
+        """For what changes often. A new stamp puts out the last result, and not some table."""
+        slot: list[tuple[object, T]] = self.remember(what, list)
+        if not (held := [value for stamped, value in slot[:] if stamped == stamp]):
+            held = [compute()]
+            slot[:] = [(stamp, held[0])]
+        return held[0]
 
     def cohort(self, key: str | None) -> Cohort:
         if not key:

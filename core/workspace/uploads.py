@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -42,6 +43,9 @@ class Plan(Frozen):
     """The id of the study that this is to be a new version of."""
     results: LabOptions | None = None
     """Where the file holds lab results for that study."""
+    refresh: bool = False
+    """Whether it is that study's next extract, to be read under its schema."""
+    extracted: date | None = None
 
     def but(self, **changes: Any) -> "Plan":
         return self.model_copy(update=changes)

@@ -20,9 +20,9 @@ from app.components import (
     open_dialog,
 )
 from app.context import COHORT, SHOWN, Shown, services, shown_study
+from app.downloads import address
 from app.shell.address import go_to, query
 from app.shell.cohort_bar import FILTER, REMOVE, move_to
-from app.transfers import download_address
 from core import phrasing
 from core.analysis.extracts import study_of_cohort
 from core.analysis.id_lists import read_id_list
@@ -124,7 +124,7 @@ def register(dash: Dash) -> None:
         return (
             stages,
             sentence,
-            download_address(study.record.name, key, "csv"),
+            address(study, key),
             not (key and end.people),
         )
 

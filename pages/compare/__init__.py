@@ -10,11 +10,11 @@ from dash.exceptions import PreventUpdate
 from app.cache import cached
 from app.components import button, card, field, graph, loading, segments, state
 from app.context import COHORT, SHOWN, Shown, shown_study
+from app.downloads import small_download
 from app.figures.distributions import class_key, distribution_figure
 from app.page import Page
 from app.shell.address import URL, read_query
 from app.shell.cohort_bar import RENAMED
-from app.transfers import small_download
 from core import phrasing
 from core.analysis.comparison import NOTABLE, Comparison, Row, comparable, compare, distribution
 from core.analysis.table_one import heading, table_one

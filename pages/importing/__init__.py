@@ -24,7 +24,9 @@ def layout(scope: Scope, given: Mapping[str, str]) -> Component:
             dcc.Link("Back to the examples", href="/"),
         )
     if "upload" not in given:
-        return start.layout(scope, given.get("into", ""), results="results" in given)
+        return start.layout(
+            scope, given.get("into", ""), next((kind for kind in ("results", "refresh") if kind in given), "")
+        )
     with suppress(UploadGoneError):  # the review says so
         if (upload := scope.upload(given["upload"])).plan.results:
             return results.layout(upload)

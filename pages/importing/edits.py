@@ -1,6 +1,8 @@
 """What each control of the review changes in the upload's plan."""
 
+import re
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 from uuid import uuid4
 
@@ -67,6 +69,9 @@ def _store(token: str, what: str, slot: Any, value: Any) -> None:
     if what == "name":
         check_name(value.strip())
         upload.edit(lambda plan: plan.but(name=value.strip()))
+    elif what == "extracted":
+        day = date.fromisoformat(value) if re.fullmatch(r"[12]\d{3}-\d\d-\d\d", value) else None
+        upload.edit(lambda plan: plan.but(extracted=day))
     elif what == "into":
         save_into(upload, None if value == "new" else services().scope.by_id(value))
     elif what in FILE_OPTIONS:

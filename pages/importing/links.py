@@ -72,11 +72,9 @@ def chooser(text: str, look: str) -> Component:
     return html.Button([icon("folder2-open"), text], className=f"btn btn-{look}", **marked)
 
 
-def receiving(
-    body: list[Any], name: str, *, upload: str = "", into: str = "", results: bool = False
-) -> Component:
+def receiving(body: list[Any], name: str, *, upload: str = "", into: str = "", holds: str = "") -> Component:
     """Where a file can be dropped: as a new upload, or to be joined to `upload`."""
-    marked: dict[str, Any] = {"data-upload": upload, "data-into": into, "data-results": int(results)}
+    marked: dict[str, Any] = {"data-upload": upload, "data-into": into, "data-holds": holds}
     return html.Div(body, className=name, **marked)
 
 

@@ -11,9 +11,11 @@ from app.study_facts import headcount
 from core import phrasing
 from core.analysis.review import Review
 from core.data.columns import Column, Kind, Role
+from core.data.headcount import Headcount
 from core.errors import Question, UserError, listing
 from core.importing.advice import size_advice
 from core.importing.drafting import Draft
+from core.importing.extending import Extended
 from core.importing.outcome import YES_OR_NO
 from core.keys import content_key
 from core.reading.layout import OTHER_ENCODINGS
@@ -89,6 +91,11 @@ def _file(slot: int, file: File) -> Component:
     return html.Details(
         [html.Summary(title), html.Div(options, className="form")], className="file", key=file.id
     )
+
+
+def extract(new: Extended) -> Component:
+    count = headcount(new.table.schema, Headcount.of(new.table))
+    return card("People", [count, *(html.P(note, className="note") for note in new.notes)])
 
 
 def outcome(draft: Draft) -> Component:

@@ -13,6 +13,7 @@ from core import phrasing
 from core.analysis import review
 from core.analysis.review import Review
 from core.errors import UserError
+from core.workspace.records import today
 from core.workspace.uploads import UploadGoneError
 from pages.importing import cards, dialogs, panels
 from pages.importing.links import (
@@ -22,7 +23,6 @@ from pages.importing.links import (
     TOKEN,
     choice,
     doer,
-    draft_of,
     receiving,
     review_of,
     steps,
@@ -172,9 +172,13 @@ def register(dash: Dash) -> None:
         prevent_initial_call=True,
     )
     def open_study(_clicks: int, token: str) -> None:
-        draft = draft_of(token)
+        draft = review_of(token).draft
         study = review.open_study(services().scope, upload_of(token))
-        go_to("/" if draft.headcount.enough_to_learn else "/data", query(study.record.name))
+        compared = draft is None or (study.policy and study.before())
+        go_to(
+            "/refresh" if compared else "/" if draft and draft.headcount.enough_to_learn else "/data",
+            query(study.record.name),
+        )
 
     @dash.callback(
         Input(CANCEL, "n_clicks"),
@@ -190,7 +194,7 @@ def register(dash: Dash) -> None:
 
 def _drawn(found: Review, show: str, search: str, page: int) -> dict[str, dict[str, Any]]:
     draft = found.draft
-    ready = draft is not None and not draft.problems and not found.stuck
+    ready = (found.extract or (draft and not draft.problems)) and not found.stuck
     drawn: dict[str, dict[str, Any]] = {
         WAIT: {"hidden": True},
         BODY: {"hidden": False},
@@ -198,7 +202,9 @@ def _drawn(found: Review, show: str, search: str, page: int) -> dict[str, dict[s
         SUMMARY: {"children": _summary(found)},
         SAVE_AS: {"children": _save_as(found)},
         FILES: {"children": panels.files(found)},
-        OUTCOME: {"children": draft and panels.outcome(draft)},
+        OUTCOME: {
+            "children": panels.extract(found.extract) if found.extract else draft and panels.outcome(draft)
+        },
         PEOPLE: {"children": draft and panels.people(draft)},
         COLUMNS: {"hidden": draft is None},
     }
@@ -226,6 +232,8 @@ def _drawn(found: Review, show: str, search: str, page: int) -> dict[str, dict[s
 
 def _summary(found: Review) -> str:
     draft = found.draft
+    if found.extract and not found.stuck:
+        return f"The next extract of {services().scope.by_id(str(found.plan.into)).record.title}."
     if found.stuck or draft is None:
         return "The file needs an answer from you."
     if draft.rows is None:
@@ -243,6 +251,9 @@ def _summary(found: Review) -> str:
 
 def _save_as(found: Review) -> list[Component]:
     plan, records = found.plan, services().scope.studies()
+    if plan.refresh:
+        day = text_box("extracted", 0, str(plan.extracted or today()), type="date")
+        return [html.Div(field("Extracted on", day), className="study-name")]
     targets = {"new": "New study"} | {r.id: f"New version of {r.title}" for r in records}
     target = choice("into", 0, targets, plan.into or "new")
     name = text_box("name", 0, plan.name, placeholder="Name of the study")

@@ -17,24 +17,27 @@ from pages.importing.links import PATH, chooser, receiving, sending, steps, uplo
 EXAMPLES_BUTTON, DISCARD = "import-examples", "import-discard"
 
 
-def layout(scope: Scope, into: str, *, results: bool) -> Component:
+def layout(scope: Scope, into: str, holds: str) -> Component:
     into = into if scope.has(into) else ""
     title = (
         f"Drop the new extract for {scope.study(into).record.title}"
         if into
         else "Drop a table of patients here"
     )
-    holds = "As your records system saved it: a row for each patient or visit, with a column for the outcome."
-    if results := results and bool(into):
+    needs = "As your records system saved it: a row for each patient or visit, with a column for the outcome."
+    holds = holds if into else ""
+    if holds == "refresh":
+        needs = "It needs the study’s columns, in any order. Outcomes may be blank or absent."
+    if holds == "results":
         title = f"Drop lab results for {scope.study(into).record.title}"
-        holds = (
+        needs = (
             "A row for each result, with the patient, the test, "
             "the value and the time; and the unit, if you have it."
         )
     zone = [
         icon("file-earmark-spreadsheet"),
         html.H2(title),
-        html.P(holds),
+        html.P(needs),
         chooser("Choose a file", "primary"),
         *sending(),
         html.P(
@@ -43,7 +46,7 @@ def layout(scope: Scope, into: str, *, results: bool) -> Component:
             className="hint",
         ),
     ]
-    parts = [*[steps(0)] * (not results), receiving(zone, "drop-zone", into=into, results=results)]
+    parts = [*[steps(0)] * (holds != "results"), receiving(zone, "drop-zone", into=into, holds=holds)]
     if waiting := scope.uploads():
         rows = [
             (

@@ -104,7 +104,7 @@ def _heading(study: Study, name: str, found: Person | None) -> Component:
         html.Div([html.Dt(label), html.Dd(value)]) for label, value in (facts_of(found) if found else ())
     ]
     source = (
-        f"{study.record.title}, version {study.version.number} of {phrasing.day(study.version.created)}. "
+        f"{study.record.title}, version {study.version.number} of {phrasing.day(study.version.day)}. "
         "Riskmap supports clinical judgement and is not a certified medical device."
     )
     body = [html.Dl(known, className="known"), html.P(source, className="hint printed")]

@@ -66,7 +66,7 @@ def rule_body(given: Scenario) -> list[Child]:
 
 
 def similar_body(given: Scenario, why: Explanation) -> list[Child]:
-    schema, found = given.subject.study.schema, similar(given.subject, given.values)
+    schema, found = given.subject.study.schema, similar(given)
     rate = found.outcomes
     sentence = (
         f"Of the {rate.total:,} most like them whose outcome is known, {rate.count:,} "

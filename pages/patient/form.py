@@ -82,19 +82,19 @@ def register(dash: Dash) -> None:
         if not clicks:
             raise PreventUpdate
         given = scenario(subject_at(study := shown_study(shown), position), {})
-        return [_own(given, study.schema.predictors[box["slot"]]) for box in boxes]
+        return [_own(given, study.scored.predictors[box["slot"]]) for box in boxes]
 
     @dash.callback(Output(ROWS, "children"), Input(MORE, "value"), slots, *OF, prevent_initial_call=True)
     def add(slot: str | None, boxes: list[dict[str, int]], position: int, shown: Shown | None) -> Patch:
         if not slot or int(slot) in [box["slot"] for box in boxes]:
             raise PreventUpdate
         study, rows = shown_study(shown), Patch()
-        rows.append(_row(scenario(subject_at(study, position), {}), study.schema.predictors[int(slot)]))
+        rows.append(_row(scenario(subject_at(study, position), {}), study.scored.predictors[int(slot)]))
         return rows
 
 
 def try_id(given: Scenario, change: Change, place: str) -> dict[str, Any]:
-    column = given.subject.study.schema.column(change.column)
+    column = given.subject.study.scored.column(change.column)
     return TRY.id(given.inputs.slot[column.name], box_value(column, change.typed), place)
 
 

@@ -31,7 +31,7 @@ def subject_at(study: Study, position: int) -> Subject:
 
 
 def part_id(kind: str, study: Study, column: Column) -> dict[str, Any]:
-    return {"type": kind, "slot": study.schema.predictors.index(column)}
+    return {"type": kind, "slot": study.scored.predictors.index(column)}
 
 
 def read_form(boxes: Boxes | None, position: int, shown: Shown | None) -> tuple[Scenario, list[Column]]:
@@ -39,7 +39,7 @@ def read_form(boxes: Boxes | None, position: int, shown: Shown | None) -> tuple[
     if boxes is None:
         raise PreventUpdate
     study = shown_study(shown)
-    predictors = study.schema.predictors
+    predictors = study.scored.predictors
     columns = [predictors[slot] for slot, _ in boxes]
     typed = {column.name: _text(column, text) for column, (_, text) in zip(columns, boxes, strict=True)}
     return scenario(subject_at(study, position), typed), columns

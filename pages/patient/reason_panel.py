@@ -62,7 +62,7 @@ def _end(label: str, log_odds: float, risk: float) -> Component:
 
 
 def _values(study: Study, reason: Reason) -> list[Child]:
-    column = study.schema.column(reason.column)
+    column = study.scored.column(reason.column)
     median = math.nan if column.levels else dial(study, column).median
     return [
         reason.value or html.Em("missing"),

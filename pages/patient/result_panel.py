@@ -140,14 +140,14 @@ def _result(given: Scenario, at: float) -> list[Child]:
 
 
 def _edits(given: Scenario) -> str:
-    columns = [given.subject.study.schema.column(name) for name in given.edited]
+    columns = [given.subject.study.scored.column(name) for name in given.edited]
     named = [f"{c.label} {c.show_coded(given.value(c)) or 'missing'}" for c in columns[:EDITS_NAMED]]
     more = f" and {len(columns) - len(named):,} more" * (len(columns) > len(named))
     return f"With {', '.join(named)}{more}. " * bool(named)
 
 
 def _changes(given: Scenario, lower: Sequence[Change], higher: Sequence[Change]) -> list[Child]:
-    if not any(column.can_change for column in given.subject.study.schema.predictors):
+    if not any(column.can_change for column in given.subject.study.scored.predictors):
         unmarked = "No factor is marked as one that a person can change. The Data page can mark some."
         return [html.P(unmarked, className="hint")]
 

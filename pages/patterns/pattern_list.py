@@ -9,10 +9,10 @@ from app.cache import cached
 from app.classes import class_bar, class_legend
 from app.components import Child, aria, card, icon_button, loading, pager, state
 from app.context import COHORT
+from app.downloads import small_download
 from app.group_tools import group_tools
 from app.presses import Presses
 from app.shell.cohort_bar import move_to
-from app.transfers import small_download
 from app.watch import Work
 from core import phrasing
 from core.analysis import trials

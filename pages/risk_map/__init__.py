@@ -6,8 +6,7 @@ from dash.development.base_component import Component
 from app import people_list
 from app.cache import cached
 from app.page import Page
-from core.analysis.validation import model_performance
-from core.data.cohort import EVERYONE
+from core.analysis.caution import caution
 from core.workspace.study import Study
 from pages.risk_map import (
     factor_panel,
@@ -21,10 +20,10 @@ from pages.risk_map import (
 
 
 def layout(study: Study) -> Component:
-    caution = cached(model_performance, study, EVERYONE).caution
+    warning = cached(caution, study).text
     return html.Div(
         [
-            html.P(caution, className="alert alert-warning", hidden=not caution),
+            html.P(warning, className="alert alert-warning", hidden=not warning),
             map_panel.layout(study),
             threshold_panel.layout(study),
             portrait_panel.layout(),

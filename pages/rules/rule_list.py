@@ -20,8 +20,8 @@ from app.components import (
     state,
 )
 from app.context import COHORT
+from app.downloads import small_download
 from app.presses import Presses
-from app.transfers import small_download
 from app.watch import Work
 from core import phrasing
 from core.analysis.rules.listing import (

@@ -10,8 +10,8 @@ from dash.exceptions import PreventUpdate
 from app.cache import cached
 from app.components import Child, button, card, field, icon, icon_button, loading
 from app.context import services
+from app.downloads import address
 from app.presses import Presses
-from app.transfers import people_address
 from core import phrasing
 from core.analysis.rules.inspecting import Conditions, Overlap, overlap
 from core.analysis.rules.replication import Replica, Replication, replicate
@@ -73,7 +73,7 @@ def register(dash: Dash) -> None:
             button("Untick all", DROP.id(EVERY), sign="x-lg", hidden=not ticked),
             html.A(
                 [icon("download"), "Everyone they cover"],
-                href=people_address(study.record.name, view.key, rules),
+                href=address(study, view.key, "group", rules=rules),
                 className="btn btn-quiet",
             ),
         ]

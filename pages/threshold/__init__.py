@@ -1,20 +1,26 @@
 """The threshold workbench: one slider, what it costs, and ways to choose where it stands."""
 
-from dash import Dash, html
+from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
 from app import confusion, people_list, slider
 from app.cache import cached
 from app.components import aria
 from app.page import Page
-from core.analysis.validation import model_performance
-from core.data.cohort import EVERYONE
+from app.shell.address import query
+from core.analysis.caution import caution
+from core.workspace.actor import Right
 from core.workspace.study import Study
 from pages.threshold import choosing, counts, groups, rival
 
 
 def layout(study: Study) -> Component:
-    caution = cached(model_performance, study, EVERYONE).caution
+    warning = cached(caution, study).text
+    adopt = dcc.Link(
+        "Adopt…",
+        href="/policy" + query(study.record.name),
+        className="btn btn-light" + " d-none" * (not study.actor.can(Right.ADOPT)),
+    )
     head = [
         html.Div(
             [
@@ -25,12 +31,12 @@ def layout(study: Study) -> Component:
                 ),
             ]
         ),
-        slider.reset_button(study),
+        html.Div([slider.reset_button(study), adopt], className="tools"),
         slider.layout(study, most_marks=16),
     ]
     return html.Div(
         [
-            html.P(caution, className="alert alert-warning", hidden=not caution),
+            html.P(warning, className="alert alert-warning", hidden=not warning),
             html.Section(head, className="panel control", **aria(label="Threshold")),
             html.Div(
                 [counts.matrix_card(study), counts.thousand_card(), choosing.layout(study)],

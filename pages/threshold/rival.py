@@ -28,7 +28,7 @@ THRESHOLD = "threshold"
 
 def layout(study: Study) -> Component:
     steps = ladder(study)
-    stricter = float(f"{100 * min(2 * steps.stops[steps.suggested], 0.75):.2g}")
+    stricter = float(f"{100 * min(2 * steps.stops[steps.start], 0.75):.2g}")
     choice = [
         field("Compare with", dbc.Select(id=WITH, value=THRESHOLD, **remembered(study))),
         html.Div(

@@ -195,7 +195,12 @@ def add(scope: Scope, study: Study, addition: Addition) -> tuple[Study, list[Lab
         notes.append(f"{KEPT} {listing(kept_on)}.")
     source = study.version.source + f", {addition.source}" * (addition.source not in study.version.source)
     newer = scope.add_version(
-        study.record.name, draft.table(), source=source, choices=draft.choices, notes=notes
+        study.record.name,
+        draft.table(),
+        source=source,
+        choices=draft.choices,
+        notes=notes,
+        extracted=study.version.day,
     )
     # What the user has called a test stays; its unit is that of the new results.
     said = records(study)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from core.analysis.lists import Entry, entries
-from core.analysis.patient.subject import Subject
 from core.analysis.patient.what_if import Scenario
 from core.analysis.rules.listing import Rule, RuleList
 from core.analysis.similar import distances
-from core.base import Floats, Frozen
+from core.base import Frozen
 from core.data.conditions import all_of
 from core.evaluation.rates import Rate
 from core.projections.neighbours import lowest
@@ -25,10 +24,10 @@ class Similar(Frozen):
     """The cases among more of the nearest."""
 
 
-def similar(subject: Subject, values: Floats) -> Similar:
+def similar(given: Scenario) -> Similar:
     """Among those whose outcome is known."""
-    study, people = subject.study, subject.study.people
-    apart = distances(study, values)
+    subject, study, people = given.subject, given.subject.study, given.subject.study.people
+    apart = distances(study, given.over(study.schema.predictors))
     if subject.index is not None:
         apart[subject.index] = np.inf
     count = min(COUNTED, max(LISTED, int(LARGEST_SHARE * np.count_nonzero(people.labelled))))
@@ -37,8 +36,8 @@ def similar(subject: Subject, values: Floats) -> Similar:
     return Similar(
         nearest=entries(study, listed),
         values=tuple(
-            {c.name: c.show_coded(value) for c, value in zip(study.schema.predictors, row, strict=True)}
-            for row in people.take(listed).matrix(dtype=float).tolist()
+            {c.name: c.show_coded(value) for c, value in zip(study.scored.predictors, row, strict=True)}
+            for row in people.take(listed).matrix(study.scored.predictors, float).tolist()
         ),
         outcomes=Rate(count=int(people.case[counted].sum()), total=len(counted)),
     )

@@ -9,7 +9,6 @@ from core.analysis.patient.inputs import Inputs
 from core.analysis.risks import active_model
 from core.base import Floats
 from core.data.columns import Column
-from core.models.folds import FOLDS
 from core.workspace.study import Study
 
 SAMPLE_SIZES = (40, 400)
@@ -28,7 +27,7 @@ def partial_dependence(study: Study, column: Column) -> Floats:
     """At each value of the column's grid, the mean risk of a sample of people if they all had it."""
     sample = _sample(study)
     if column.name not in sample.curves:
-        inputs, grid, model = Inputs(study.schema), dial(study, column).grid, active_model(study)
+        inputs, grid, model = Inputs(study.scored), dial(study, column).grid, active_model(study)
         risks = [
             model.risks(fold, inputs.varied(X, column.name, grid)[:, : inputs.count].astype(np.float32))
             for fold, X in sample.by_fold.items()
@@ -41,7 +40,7 @@ def by_importance(study: Study) -> list[Column]:
     """The predictors, from the one whose reasons are largest on average."""
 
     def compute() -> list[Column]:
-        predictors, model = study.schema.predictors, active_model(study)
+        predictors, model = study.scored.predictors, active_model(study)
         pushes = np.vstack(
             [
                 model.contributions(fold, X[:, : len(predictors)].astype(np.float32))
@@ -55,10 +54,11 @@ def by_importance(study: Study) -> list[Column]:
 
 def _sample(study: Study) -> _Sample:
     def compute() -> _Sample:
-        people, inputs = study.whole.people, Inputs(study.schema)
+        people, inputs = study.whole.people, Inputs(study.scored)
         size = int(np.clip(CELLS // inputs.count, *SAMPLE_SIZES))
-        some = people.take(np.random.default_rng(SEED).permutation(np.flatnonzero(people.labelled))[:size])
+        among = np.flatnonzero(people.labelled) if people.enough_to_learn else np.arange(len(people))
+        some = people.take(np.random.default_rng(SEED).permutation(among)[:size])
         X, fold = some.matrix(inputs.columns, float), active_model(study).fold_of(some.keys)
-        return _Sample({k: X[fold == k] for k in range(FOLDS) if np.any(fold == k)})
+        return _Sample({k: X[fold == k] for k in np.unique(fold).tolist()})
 
     return study.whole.remember(("dependence", study.model_key), compute)

@@ -64,10 +64,12 @@ class Dial:
 
 
 def dial(study: Study, column: Column) -> Dial:
-    made: dict[str, Dial] = study.whole.remember("dials", dict)
+    made: dict[str, Dial] = study.whole.remember(("dials", study.model_key), dict)
     if column.name not in made:
-        rows = study.whole.rows
-        values = rows.matrix([column], float)[rows.trainable, 0]
+        # An imported model says nothing of its people, so this team's stand in for them.
+        rows = study.whole.home.rows
+        there = column.model_copy(update={"name": rows.schema.column(column.name).name})
+        values = rows.matrix([there], float)[rows.trainable if rows.enough_to_learn else rows.eligible, 0]
         made[column.name] = _dial(column, values[~np.isnan(values)])
     return made[column.name]
 

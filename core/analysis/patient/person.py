@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from core.analysis.calls.ledger import callable_now, standing_of
 from core.analysis.patient.subject import Subject
 from core.analysis.risks import active_model, risks
 from core.base import Floats, Frozen
@@ -61,19 +62,23 @@ class Person(Explanation):
     position: int
     outcome: Fact
     callable: bool
+    standing: str
+    """Whether they can be called, in words."""
     details: tuple[Fact, ...]
 
 
 def person(subject: Subject) -> Person:
     study, one, schema = subject.study, subject.row, subject.study.schema
+    assert subject.index is not None
     risk = float(risks(study)[subject.index])
     outcome = _fact(schema.outcome_column, one.frame)
     return Person(
-        **dict(explain(subject, one.matrix(dtype=float)[0], risk)),
+        **dict(explain(subject, one.matrix(study.scored.predictors, float)[0], risk)),
         id=one.ids.iloc[0],
         position=subject.position,
         outcome=Fact(label=outcome.label, value=schema.class_name(outcome.value)),
-        callable=bool(study.people.callable[subject.index]),
+        callable=bool(callable_now(study)[subject.index]),
+        standing=standing_of(study, subject.index),
         details=tuple(
             _fact(c, one.frame)
             for c in schema.having(Role.PRACTICE, Role.INDEX_DATE, Role.SCORE, Role.CONTACT)
@@ -83,7 +88,7 @@ def person(subject: Subject) -> Person:
 
 def explain(subject: Subject, values: Floats, risk: float) -> Explanation:
     """`values` are the predictors' as the model takes them, and `risk` is what it gives for them."""
-    model, predictors = active_model(subject.study), subject.study.schema.predictors
+    model, predictors = active_model(subject.study), subject.study.scored.predictors
     *pushes, start = model.contributions(subject.fold, values[None, :].astype("float32"))[0].tolist()
     reasons = (
         Reason(column=column.name, label=column.label, value=column.show_coded(value), log_odds=push)

@@ -38,14 +38,7 @@ def place(given: Scenario, design: Design) -> Place:
     flat = plane(study, design)
     frame, fitted = Frame.of(flat, design), flat.fitted
     assert fitted is not None
-    own = np.full((1, len(fitted.columns)), np.nan)
-    if subject.index is not None:
-        own = subject.row.matrix(fitted.columns, float)
-    tried = own.copy()
-    for j, column in enumerate(fitted.columns):
-        if column.name in given.inputs.slot:
-            tried[0, j] = given.value(column)
-    tried = tried.astype(np.float32)
+    tried = given.over(fitted.columns)[None, :].astype(np.float32)
     point, listed = fitted.transform(tried), None
     if subject.index is not None:
         listed = _pair(flat.drawn[subject.index])

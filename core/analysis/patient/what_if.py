@@ -42,9 +42,20 @@ class Scenario:
             codes = [UNKNOWN if np.isnan(value) else int(value)] if column.levels else None
             return [value] if codes is None else pd.Categorical.from_codes(codes, pd.Index(column.levels))
 
+        columns = self.subject.study.schema.predictors
         return pd.DataFrame(
-            {c.name: cells(c, value) for c, value in zip(self.inputs.columns, self.row, strict=True)}
+            {c.name: cells(c, value) for c, value in zip(columns, self.over(columns), strict=True)}
         )
+
+    def over(self, columns: Sequence[Column]) -> Floats:
+        """The values being tried and, where the model uses no such column, the person's own."""
+        values = np.full(len(columns), np.nan)
+        if self.subject.index is not None:
+            values = self.subject.row.matrix(columns, float)[0]
+        for j, column in enumerate(columns):
+            if column.name in self.inputs.slot:
+                values[j] = self.value(column)
+        return values
 
     @property
     def cautions(self) -> list[str]:
@@ -53,7 +64,7 @@ class Scenario:
         found = [f"It rests on little: {blanks:,} of {len(self.values):,} values are missing."]
         unseen = [
             f"{column.label} ({column.show_coded(value)})"
-            for column, value in zip(study.schema.predictors, self.values.tolist(), strict=True)
+            for column, value in zip(study.scored.predictors, self.values.tolist(), strict=True)
             if not dial(study, column).has_seen(np.array(value))
         ]
         unlike = [f"Check the record. The model has seen next to nobody with: {', '.join(unseen)}."]
@@ -76,13 +87,13 @@ class Curve:
 
 def scenario(subject: Subject, typed: Mapping[str, str]) -> Scenario:
     """`typed` has the text of some predictors; an empty one is a blank. The rest keep their values."""
-    study, inputs = subject.study, Inputs(subject.study.schema)
+    study, inputs = subject.study, Inputs(subject.study.scored)
     own = np.full(len(inputs.columns), np.nan)
     if subject.index is not None:
         own = subject.row.matrix(inputs.columns, float)[0]
     row, edited, problems = own.copy(), [], {}
     for name, text in typed.items():
-        column = study.schema.column(name)
+        column = study.scored.column(name)
         if (slot := inputs.slot.get(column.name, inputs.count)) >= inputs.count:
             raise UserError(f"'{column.name}' is no predictor, so it cannot change a risk.")
         knob = dial(study, column)
@@ -113,7 +124,7 @@ def curves(given: Scenario, columns: Sequence[Column]) -> list[Curve]:
         return []
     blocks = [inputs.varied(given.row[None, :], knob.column.name, knob.grid, given.edited) for knob in dials]
     risks = given.subject.risks(np.vstack(blocks)[:, : inputs.count])
-    made = [(dial(study, c), inputs.slot[c.name]) for c in study.schema.predictors if c.formula]
+    made = [(dial(study, c), inputs.slot[c.name]) for c in study.scored.predictors if c.formula]
 
     def seen(block: Floats) -> Mask:
         fine = [knob.has_seen(block[:, j]) | (block[:, j] == given.row[j]) for knob, j in made]

@@ -16,7 +16,7 @@ from core.data.columns import Column, Kind, Role, find_name, fold
 from core.data.conditions import AnyOf, Condition, Criterion, all_of
 from core.data.table import Table
 from core.errors import UserError
-from core.importing.conforming import shift
+from core.importing.shifts import shift
 from core.phrasing import counted, people, percent
 from core.rules.confirmation import ALPHA, against_the_rest, holm
 from core.rules.measures import Cover

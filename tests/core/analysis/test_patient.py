@@ -187,7 +187,7 @@ def test_standing_counts_the_others_who_were_scored_nearest(study, patients, ind
 @pytest.mark.parametrize("index", [0, 7, 300])
 def test_similar_people_are_the_nearest_and_rules_are_those_that_they_meet(study, patients, index):
     tried = scenario(Subject(study, index), {})
-    found = similar(tried.subject, tried.values)
+    found = similar(tried)
     ranked = (
         patients.assign(apart=expected_distances(patients[PREDICTORS])[index])
         .drop(index)

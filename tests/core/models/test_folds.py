@@ -81,7 +81,8 @@ def test_a_model_is_saved_as_data_and_scores_the_same(tmp_path):
     table, model, risk = fitted(simulated_patients(300))
     model.save(tmp_path)
     assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".ubj", ".parquet"}
-    assert (FoldModels.load(tmp_path, table.schema.predictors).row_risks(table) == risk).all()
+    folds = FoldModels.load_folds(tmp_path, table.schema.predictors)
+    assert (FoldModels(folds, pd.read_parquet(tmp_path / "members.parquet")).row_risks(table) == risk).all()
 
 
 def test_a_sampled_training_still_scores_everyone(monkeypatch, patients):

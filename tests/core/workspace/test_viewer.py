@@ -5,6 +5,7 @@ from core.analysis.overview import overview
 from core.analysis.patient.company import similar
 from core.analysis.patient.person import person
 from core.analysis.patient.subject import Subject
+from core.analysis.patient.what_if import scenario
 from core.analysis.plane import places
 from core.analysis.risk_map import risk_map
 from core.analysis.risks import risks
@@ -35,7 +36,7 @@ def test_a_practice_sees_only_its_own_people_in_every_view(clinic, patients):
         Subject.at(north, outsider.name)
     with pytest.raises(UserError, match=r"Nobody in this study has the id '\d+'\.$"):
         Subject.named(north, outsider["id"])
-    alike = similar(Subject(north, 0), north.people.matrix()[0]).nearest
+    alike = similar(scenario(Subject(north, 0), {})).nearest
     assert {entry.practice for entry in alike} == {"North"}
     assert census(north, Cohort(only=(own["id"].iloc[0],)).widened_by(1_000)).people == len(own)
 

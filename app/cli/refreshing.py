@@ -1,0 +1,175 @@
+"""Commands that take in a later extract and measure the model on it."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli import files
+from app.cli.calls import CapacityOption, written
+from app.cli.models import performance_json
+from app.cli.options import (
+    DAY,
+    ByOption,
+    CohortOption,
+    JsonOption,
+    StudyArgument,
+    WhereOption,
+    WorkspaceOption,
+    open_cohort,
+    open_scope,
+)
+from app.cli.output import note, progress, report
+from core import phrasing
+from core.errors import UserError
+
+if TYPE_CHECKING:
+    from core.analysis.refresh.external import Validation
+    from core.workspace.study import Study
+
+
+def refresh(
+    name: StudyArgument,
+    file: Annotated[Path | None, typer.Argument(help="The new extract. Default: the last one again.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Also write the call list: .csv, .xlsx or .html.")] = None,
+    capacity: CapacityOption = None,
+    day: Annotated[
+        datetime | None, typer.Option("--date", formats=DAY, help="When it was extracted. Default: today.")
+    ] = None,
+    accept_shift: Annotated[
+        bool, typer.Option("--accept-shift", help="Confirm that an extract on hold is right as it is.")
+    ] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Remove an extract that is on hold.")] = False,
+    sheet: files.SheetOption = None,
+    header_row: files.HeaderOption = None,
+    decimal: files.DecimalOption = None,
+    day_first: files.DayFirstOption = None,
+    separator: files.SeparatorOption = None,
+    encoding: files.EncodingOption = None,
+    quotes: files.QuotesOption = None,
+    skip_faulty: files.SkipOption = False,
+    join: files.JoinOption = None,
+    join_on: files.JoinOnOption = None,
+    join_sheet: files.JoinSheetOption = None,
+    by: ByOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add a later extract, score it with the model in use, and say what has changed."""
+    from core.analysis import risks
+    from core.analysis.calls.listing import Narrowing
+    from core.analysis.refresh import adding
+    from core.data.cohort import EVERYONE
+
+    scope = open_scope(workspace, by=by)
+    study = scope.study(name)
+    if discard:
+        if file or accept_shift:
+            raise UserError("--discard removes the extract that is on hold. Give it alone.")
+        adding.discard(study)
+        report({"discarded": study.version.number}, as_json, [f"Discarded version {study.version.number}."])
+        return
+    if file is not None:
+        files.refuse_to_overwrite(out, file, join)
+        reading = files.reading_of(
+            sheet,
+            separator,
+            header_row=header_row,
+            decimal=decimal,
+            day_first=day_first,
+            encoding=encoding,
+            quotes=quotes,
+            skip_faulty=skip_faulty,
+        )
+        new = adding.read_extract(study, files.later_sheet(study, file, reading, join, join_on, join_sheet))
+        source = ", ".join(path.name for path in (file, *(join or ())))
+        before, study = study, adding.refresh(scope, study, new, source, day and day.date())
+        if study.version.number == before.version.number:
+            note(f"This is the same as version {study.version.number}, so nothing is added.")
+    if study.version.held and not accept_shift:
+        raise UserError(
+            f"Version {study.version.number} is on hold and no list is made: "
+            f"{'; '.join(study.version.doubts.splitlines())}. Refresh with a corrected file, or add "
+            "--accept-shift if it is right, or run this with --discard alone."
+        )
+    if study.version.held:
+        adding.confirm(study)
+        study = study.again()
+    if study.policy is None:
+        risks.train(study, progress)
+    result, lines, rows = _changes(study)
+    if out is not None:
+        result["list"], told = written(study, EVERYONE, Narrowing(capacity=capacity), out)
+        lines += told
+    report(result, as_json, lines, ("Shifted", "Before", "Now", "Missing before", "Missing now"), rows)
+
+
+def _changes(study: "Study") -> tuple[dict[str, Any], list[str], list[tuple[str, ...]]]:
+    from core.analysis.refresh.drift import drifts
+    from core.analysis.refresh.external import is_external, validation
+    from core.analysis.refresh.movers import MOVES, movers
+    from core.data.cohort import EVERYONE
+
+    notes = study.version.notes.splitlines()
+    result: dict[str, Any] = {"version": study.version.number, "rows": study.version.rows, "notes": notes}
+    if study.before() is None:
+        return result, ["This is the study's first version."], []
+    found = drifts(study)
+    result |= found.model_dump(include={"returning", "mean_risk", "columns"})
+    lines = [f"Version {study.version.number}: {found.sentence}", *notes]
+    try:
+        moved = {move: len(people) for move, people in movers(study).items()}
+    except UserError as error:
+        lines.append(str(error))
+    else:
+        result |= {str(move): count for move, count in moved.items()}
+        lines.append(" ".join(f"{MOVES[move]}: {count:,}." for move, count in moved.items()))
+    if is_external(study):
+        result["validation"], told = _validated(validation(study, EVERYONE))
+        lines += told
+    rows = [(d.label, d.before, d.now, *map(phrasing.percent, d.missing)) for d in found.columns if d.notable]
+    return result, lines, rows
+
+
+def validate(
+    name: StudyArgument,
+    recalibrate: Annotated[
+        bool, typer.Option("--recalibrate", help="Add a model that is recalibrated to this version.")
+    ] = False,
+    where: WhereOption = None,
+    cohort_name: CohortOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure the model in use on the newest extract's people whom it was not trained on."""
+    from core.analysis.refresh import external
+
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    if not external.is_external(study):
+        raise UserError(
+            "There is no later extract or imported model to validate. `riskmap train` measures this one."
+        )
+    result, lines = _validated(external.validation(study, cohort))
+    if recalibrate:
+        result["model"] = number = external.recalibrate(study).number
+        lines.append(f"Model {number} is recalibrated. To use it, run `riskmap adopt` with --model {number}.")
+    report(result, as_json, lines)
+
+
+def _validated(found: "Validation") -> tuple[dict[str, Any], list[str]]:
+
+    result = found.model_dump(include={"kept_out", "mean_risk", "withheld", "selective"})
+    result |= {"rows": found.observed.total, "cases": found.observed.count}
+    lines = list(filter(None, dict.fromkeys([found.sentence, found.withheld])))
+    if found.performance and (at := found.at_threshold):
+        result |= performance_json(found.performance) | at.model_dump(
+            include={"threshold", "tp", "fp", "fn", "tn"}
+        )
+        result["net_benefit"] = at.net_benefit
+        slope = phrasing.estimate(found.performance.calibration_slope, 2)
+        lines += [
+            f"AUROC {phrasing.estimate(found.performance.auroc, 3)}, calibration slope {slope}.",
+            at.sentence,
+        ]
+    return result, lines
