@@ -38,8 +38,11 @@ class Preview:
             return f"The list would have {phrasing.people(self.listed)}."
         if not (len(self.enter) or len(self.leave)):
             return f"The list would keep the same {phrasing.people(self.listed)}."
+        enter, leave = (
+            phrasing.people(len(rows)) if len(rows) else "nobody" for rows in (self.enter, self.leave)
+        )
         return (
-            f"{phrasing.people(len(self.enter))} would enter the list and {len(self.leave):,} would leave, "
+            f"{enter.capitalize()} would enter the list and {leave} would leave, "
             f"which makes {self.listed:,} to call."
         )
 

@@ -96,7 +96,7 @@ def _edges(case: Mask, risk: Floats, most: int) -> Floats:
     starts, start, ill, well = [], 0, 0, 0
     for k, (some, rest) in enumerate(zip(*counts, strict=True)):
         ill, well = ill + some, well + rest
-        if min(ill, well) > LARGEST_REDACTED and most * (ill + well) >= 0.9 * len(risk):
+        if min(ill, well) >= LARGEST_REDACTED + STEP and most * (ill + well) >= 0.9 * len(risk):
             starts.append(start)
             start, ill, well = k + 1, 0, 0
     return np.asarray(offered[starts])

@@ -124,12 +124,13 @@ def register(dash: Dash) -> None:
     def propose(pressed: dict[str, Any]) -> None:
         set_props(BY, {"value": str(pressed["model"])})
 
-    for store in (RESTORE, PROPOSE):
-        dash.clientside_callback(
-            f"() => document.getElementById('{REASON}').focus()",
-            Input(store.name, "data"),
-            prevent_initial_call=True,
-        )
+    # Focus brings the form into view.
+    dash.clientside_callback(
+        f"(...pressed) => void (pressed.some(Boolean) && document.getElementById('{REASON}').focus())",
+        Input(RESTORE.name, "data"),
+        Input(PROPOSE.name, "data"),
+        prevent_initial_call=True,
+    )
 
     @dash.callback(
         Output(PREVIEW, "children"),

@@ -86,7 +86,7 @@ def ranked_by(found: CallList) -> str:
 def basis(found: CallList, *, by_capacity: bool = False) -> str:
     """Where the list comes from."""
     study, policy, line = found.study, found.study.policy, found.line.words
-    extract = f"Extract of {phrasing.day(study.version.day)} (version {study.version.number})."
+    extract = f"Extract of {phrasing.day(study.version.day)} (version\u00a0{study.version.number})."
     if by_capacity:
         return f"Set by capacity: {line}. {extract}"
     if policy is None:
