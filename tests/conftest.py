@@ -10,7 +10,9 @@ from app.cli import main
 from core.analysis.risks import train
 from core.data.columns import Role
 from core.demo.studies import train_examples
+from core.workspace.backup import back_up, restore
 from core.workspace.folder import Workspace
+from core.workspace.memory import forget
 from core.workspace.scope import Scope
 from tests.support import quiet, simulated_patients, table_of
 
@@ -59,6 +61,15 @@ def clinic(tmp_path_factory, patients):
     table = table_of(patients, outcome="ill", roles=(("practice", Role.PRACTICE),))
     train(scope.add_version("clinic", table, source="simulated"), quiet)
     return scope
+
+
+@pytest.fixture
+def own_clinic(clinic, tmp_path):
+    """A copy that a test may change."""
+    back_up(clinic.workspace, tmp_path / "clinic.zip")
+    forget(clinic.study("clinic").record.id)
+    yield Scope(restore(tmp_path / "clinic.zip", tmp_path / "clinic"))
+    forget(clinic.study("clinic").record.id)
 
 
 @pytest.fixture

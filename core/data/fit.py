@@ -1,7 +1,7 @@
 """Whether a model that learned from one schema can score a table of another."""
 
 from core.data.columns import Role, find_name, fold
-from core.data.schema import Schema
+from core.data.schema import YES, Schema
 from core.errors import listing
 
 
@@ -28,7 +28,9 @@ def misfit(learned: Schema, given: Schema, *, imported: bool) -> str:
 
 def same_outcome(one: Schema, other: Schema) -> bool:
     def meaning(schema: Schema) -> tuple[str, set[str]]:
-        return _plain(schema.outcome.column), set(map(fold, schema.outcome.positive))
+        return _plain(schema.outcome.column), {
+            "yes" if word in YES else word for word in map(fold, schema.outcome.positive)
+        }
 
     return meaning(one) == meaning(other)
 

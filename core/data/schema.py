@@ -4,6 +4,9 @@ from core.base import Frozen
 from core.data.columns import Column, Kind, Role, find_column
 from core.data.conditions import Criterion
 
+YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+", "+ve"])
+NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-", "-ve"])
+
 
 class Outcome(Frozen):
     """The outcome's classes are the levels of its column; a blank is unlabelled, never negative."""

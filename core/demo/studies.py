@@ -1,8 +1,11 @@
 """The bundled studies: two of the adults examined in NHANES 2017-18, and three simulated ones."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from core.analysis.calls.working import record_all
 from core.analysis.risks import train
 from core.base import Progress
 from core.data.cohort import EVERYONE
@@ -19,6 +22,8 @@ from core.labs.catalogue import known
 from core.reading.files import read_sheet
 from core.reading.parquet import sheet_of_frame
 from core.reading.sheet import Sheet
+from core.screening.entries import Edit, Placement
+from core.workspace.actor import Actor
 from core.workspace.scope import Scope
 
 NHANES = "NHANES 2017–18, CDC/NCHS"
@@ -58,6 +63,8 @@ class Example:
     read: Callable[[], Sheet]
     choices: Choices
     cohorts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    diagnosed: str = ""
+    """Who has a diagnosis although their outcome is blank, and so is kept off the call list."""
 
     def table(self) -> Table:
         return Draft(self.read(), self.choices).table()
@@ -73,6 +80,7 @@ EXAMPLES = (
         lambda: read_sheet(TABLE),
         Choices(outcome="diabetes", columns=SURVEY),
         BY_SEX,
+        "diagnosed = Yes",
     ),
     Example(
         "undiagnosed",
@@ -160,6 +168,13 @@ def add_examples(scope: Scope, progress: Progress) -> None:
             for name, conditions in example.cohorts.items():
                 parsed = (parse_criterion(text, study.schema.columns) for text in conditions)
                 study.name_cohort(name, EVERYONE.narrowed(parsed))
+            if example.diagnosed:
+                people = study.people
+                known = parse_criterion(example.diagnosed, study.schema.columns).mask(people.frame)
+                edit = Edit(placement=Placement.REMOVED, why="Already diagnosed")
+                record_all(
+                    replace(study, actor=Actor(name="Riskmap")), np.flatnonzero(known & people.callable), edit
+                )
 
 
 def train_examples(scope: Scope, progress: Progress) -> None:

@@ -12,6 +12,7 @@ import pandas as pd
 from core.base import Floats, Ints
 from core.data.columns import Cleaning, Column, Kind, Role, fold
 from core.data.conditions import parse_number
+from core.data.schema import NO, YES
 from core.errors import Question, UserError, listing
 from core.importing.choices import Choices
 from core.importing.suspects import find_suspects
@@ -29,9 +30,7 @@ _UNKNOWN = NO_NUMBER - {"none"} | {
     *("refused", "declined", "pending", "don't know", "dont know", "do not know"),
     *(f"not {word}" for word in ("known", "tested", "done", "recorded", "measured", "available")),
 }
-_YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+", "+ve"])
-_NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-", "-ve"])
-YES_OR_NO = _YES | _NO
+YES_OR_NO = YES | NO
 
 
 def read_outcome(field: Field, cleaning: Cleaning) -> Typed:
@@ -64,7 +63,7 @@ def as_classes(read: Typed, column: Column) -> pd.Series:
     """A later file's outcome over a study's classes. `Yes` will do for `1`; nothing else is guessed."""
     own = {fold(level): code for code, level in enumerate(column.levels)}
     if len(own) == 2 and set(own) <= YES_OR_NO:
-        own = {word: code for key, code in own.items() for word in (_YES if key in _YES else _NO)}
+        own = {word: code for key, code in own.items() for word in (YES if key in YES else NO)}
     if unknown := [level for level in read.column.levels if fold(level) not in own]:
         raise UserError(
             f"The outcome '{column.name}' holds {listing(unknown)}; the study has {listing(column.levels)}."
@@ -131,7 +130,7 @@ def positive_classes(column: Column, choices: Choices) -> tuple[str, ...]:
     elif choices.cuts:
         chosen = set(column.levels[1:])
     elif all(fold(level) in YES_OR_NO for level in column.levels):
-        chosen = {level for level in column.levels if fold(level) in _YES}
+        chosen = {level for level in column.levels if fold(level) in YES}
     else:
         chosen = set()
     if not chosen:

@@ -34,10 +34,11 @@ def back_up(workspace: Workspace, path: Path) -> int:
 
         def write(draft: Path) -> None:
             with draft.open("wb") as opened:
-                with zipfile.ZipFile(opened, "w") as archive:
-                    archive.write(folder / DATABASE, DATABASE, zipfile.ZIP_DEFLATED)
+                with zipfile.ZipFile(opened, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                    archive.write(folder / DATABASE, DATABASE)
                     for file in files:
-                        archive.write(file, file.relative_to(workspace.root))
+                        packed = zipfile.ZIP_STORED if file.suffix in (".parquet", ".npy") else None
+                        archive.write(file, file.relative_to(workspace.root), packed)
                 opened.flush()
                 os.fsync(opened.fileno())
 

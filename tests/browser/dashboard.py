@@ -87,6 +87,42 @@ class Dashboard:
         (within or self.page).get_by_role("button", name=name, exact=True).click()
         self.settle()
 
+    def go_to(self, link):
+        self.page.get_by_role("link", name=link, exact=True).click()
+        self.settle()
+
+    def adopt(self, reason, at=None):
+        self.expect("#adopt-sentence").to_be_visible()
+        if at is not None:
+            before = self.page.inner_text("#adopt-sentence")
+            self.page.get_by_label("From this risk, in %").fill(str(at))
+            self.expect("#adopt-sentence").not_to_have_text(before)
+        self.page.get_by_label("Reason").fill(reason)
+        self.press("Adopt this policy")
+        self.expect(".policy .with-actions >> nth=0").to_contain_text(reason)
+        self.settle()
+
+    def record(self, what, note=None, then="Save"):
+        self.page.locator(".outcomes").get_by_text(what, exact=True).click()
+        if note:
+            self.page.get_by_label("Note").fill(note)
+        self.press(then)
+
+    def exclude(self, ids):
+        self.press("Exclude or add")
+        self.page.get_by_label("one to a line").fill(ids)
+        self.press("Apply")
+        self.expect("#place-done").to_contain_text("Opted out")
+        self.press("Close")
+
+    def refresh(self, path):
+        self.go_to("Refresh")
+        self.go_to("Add a new extract")
+        self.upload(path)
+        self.expect("#import-summary").to_contain_text("The next extract")
+        self.press("Open the study")
+        self.expect("#refresh-shifts").to_be_visible()
+
     def choose(self, label, option, within=None):
         (within or self.page).get_by_role("combobox", name=label).first.select_option(label=option)
         self.settle()

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from core.base import Ints, Mask
-from core.data.columns import Role, fold
+from core.data.columns import Role
 from core.data.fit import same_outcome
 from core.data.schema import Schema
 from core.data.table import Table
@@ -96,11 +96,10 @@ def _undecided(study: Study) -> Mask:
         if (person := schema.name_of(Role.ID)) is None or not same_outcome(schema, study.schema):
             continue
         rows = pa.parquet.read_table(study.path(table_name(version)), columns=[person, schema.outcome.column])
-        outcome, positive = rows[1].to_pandas(), set(map(fold, schema.outcome.positive))
-        case = outcome.isin([level for level in schema.outcome_column.levels if fold(level) in positive])
+        outcome = rows[1].to_pandas()
         was_case, was_known = (
             np.asarray(pc.is_in(ids, rows[0].filter(pa.array(chosen)).cast(ids.type)))
-            for chosen in (case, outcome.notna())
+            for chosen in (outcome.isin(schema.outcome.positive), outcome.notna())
         )
         decided |= blank & (was_known if negatives_too else was_case)
         blank = blank & ~was_known
