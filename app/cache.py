@@ -53,7 +53,7 @@ def attach(server: Flask, workspace: Workspace) -> None:
 def cached(ask: Callable[Concatenate[Study, P], R], study: Study, /, *args: P.args, **kwargs: P.kwargs) -> R:
     """`ask(study, ...)`, computed once however many ask for it together."""
     kind: type[R] = get_type_hints(ask)["return"]
-    decided = study.calls_key if issubclass(kind, Live) else study.policy_number
+    decided = study.calls_key if issubclass(kind, Live) else study.policy and study.policy.threshold
     key = study.key(ask.__module__, ask.__name__, study.model_key, decided, args, kwargs)
     if (stored := cache.get(key)) is None:
         with study.workspace.lock(f"cache-{int(key, 16) % LOCKS}"):

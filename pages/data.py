@@ -10,6 +10,7 @@ from app.page import Page
 from app.shell.address import go_to, query
 from app.study_facts import USES, headcount, use_of
 from core import phrasing
+from core.analysis.calls.ledger import callable_now
 from core.analysis.overview import ColumnSummary, Overview, overview
 from core.analysis.policy import model_words
 from core.analysis.refresh.external import is_external
@@ -57,7 +58,8 @@ def _people(study: Study, held: Overview) -> list[Child]:
         if schema.eligibility
         else ""
     )
-    advice = size_advice(schema, held)
+    advice = "" if is_external(study) else size_advice(schema, held)
+    held = held.model_copy(update={"callable": int(callable_now(study).sum())})
     return [
         html.P(case + eligible, className="prose"),
         headcount(schema, held),

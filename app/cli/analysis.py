@@ -31,9 +31,13 @@ def train(
     The model always learns from everyone; --where chooses whom it is measured on.
     """
     from core.analysis import risks
+    from core.analysis.caution import caution
+    from core.analysis.refresh.external import is_selective
     from core.analysis.validation import model_performance
 
     study, cohort = open_cohort(workspace, name, where, cohort_name)
+    if is_selective(study):
+        note(caution(study).text)
     model = risks.retrain(study, progress)
     found = model_performance(study.using(model), cohort)
     lines = [

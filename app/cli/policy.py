@@ -84,6 +84,7 @@ def adopt(
 ) -> None:
     """Show who would enter and leave the call list and, given --reason, adopt the policy."""
     from core.analysis import policy as policies
+    from core.analysis.caution import caution
     from core.workspace import calls
 
     study = open_scope(workspace, by=by).study(name)
@@ -96,6 +97,8 @@ def adopt(
     )
     months = recall_months or (line.recall_months if restore else calls.recall_months(study))
     found = policies.preview(study, line.model_copy(update={"recall_months": months}))
+    if study.model and (told := caution(study).text):
+        note(told)
     adopted = (
         policies.adopt(study, found.line, reason, seen=study.policy_number, accept_shift=accept_shift)
         if reason
@@ -203,6 +206,10 @@ def write_report(
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError("The report is a web page. Give a name that ends in .html, and print it for a PDF.")
     study, cohort = open_cohort(workspace, name, where, cohort_name)
+    if study.policy and study.policy.score and not (study.model or study.people.enough_to_learn):
+        raise UserError(
+            "The report is of a model, and this study goes by a score and has too few cases for one."
+        )
     text = render(reports.report(_using(study, None), cohort))
     write_whole(out, lambda draft: draft.write_text(text, "utf-8"))
     report({"out": str(out)}, as_json, [f"Wrote the report to {out}."])

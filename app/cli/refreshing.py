@@ -87,6 +87,8 @@ def refresh(
         before, study = study, adding.refresh(scope, study, new, source, day and day.date())
         if study.version.number == before.version.number:
             note(f"This is the same as version {study.version.number}, so nothing is added.")
+        else:
+            note(f"Stored as version {study.version.number}.")
     if study.version.held and not accept_shift:
         raise UserError(
             f"Version {study.version.number} is on hold and no list is made: "
@@ -161,7 +163,7 @@ def _validated(found: "Validation") -> tuple[dict[str, Any], list[str]]:
 
     result = found.model_dump(include={"kept_out", "mean_risk", "withheld", "selective"})
     result |= {"rows": found.observed.total, "cases": found.observed.count}
-    lines = list(filter(None, dict.fromkeys([found.sentence, found.withheld])))
+    lines = list(filter(None, dict.fromkeys([found.sentence, found.withheld, *found.remarks])))
     if found.performance and (at := found.at_threshold):
         result |= performance_json(found.performance) | at.model_dump(
             include={"threshold", "tp", "fp", "fn", "tn"}
@@ -170,6 +172,7 @@ def _validated(found: "Validation") -> tuple[dict[str, Any], list[str]]:
         slope = phrasing.estimate(found.performance.calibration_slope, 2)
         lines += [
             f"AUROC {phrasing.estimate(found.performance.auroc, 3)}, calibration slope {slope}.",
-            at.sentence,
+            f"At {phrasing.threshold(at.threshold)}, "
+            f"it flags {at.tp + at.fp:,} and finds {at.tp:,} of the cases.",
         ]
     return result, lines

@@ -14,7 +14,7 @@ from app.cli.options import (
     open_cohort,
     share,
 )
-from app.cli.output import progress, report
+from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
 
@@ -55,6 +55,7 @@ def threshold(
 ) -> None:
     """Count what a threshold finds and misses. With no choice, use the adopted or the suggested one."""
     from core.analysis import risks
+    from core.analysis.caution import caution
     from core.analysis.thresholds import threshold_choice
 
     ways: dict[Way, float | None] = {
@@ -69,6 +70,8 @@ def threshold(
         raise UserError("Give only one of --at, --sensitivity, --specificity, --cost and --capacity.")
     study, cohort = open_cohort(workspace, name, where, cohort_name)
     risks.train(study, progress)
+    if told := caution(study).text:
+        note(told)
     counts = threshold_choice(study, cohort, *given[0]) if given else threshold_choice(study, cohort)
     result = _json(counts)
     lines = [counts.sentence, counts.workload(negatives_callable=study.schema.outcome.negatives_callable)]

@@ -90,13 +90,15 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
 
 def _content(page: Page, study: Study) -> list[Component]:
     if study.version.held and not page.while_held:
-        why = html.P("Its units or words may have changed, so no risk is shown until someone has looked.")
+        why = html.P(
+            "Its units, words or ids may have changed, so no risk is shown until someone has looked."
+        )
         look = dcc.Link(
             "See what changed", href="/refresh" + query(study.record.name), className="btn btn-primary"
         )
         body = state("pause-circle", "The newest extract is on hold", why, look)
     else:
-        body = training.layout() if page.needs_model and study.model is None else page.layout(study)
+        body = training.layout(study) if page.needs_model and study.model is None else page.layout(study)
     return _framed(page, body, uuid4().hex)
 
 

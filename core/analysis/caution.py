@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from core.analysis.refresh.external import cannot_recognise, is_external, validated_rows
+from core.analysis.refresh.external import cannot_recognise, is_external, is_selective
 from core.analysis.validation import model_performance
 from core.base import Live
 from core.data.cohort import EVERYONE
@@ -39,10 +39,11 @@ def _on_figures(study: Study) -> str:
             return (
                 "With no ids, the model may have learned from some of these people, which would flatter it."
             )
-        if validated_rows(study, EVERYONE)[1]:
+        if is_selective(study):
             return (
-                "The new outcomes are mostly of people who were called, "
-                "so the share of cases found is too high."
+                "The new outcomes are mostly of people who were called. "
+                "The share of cases found is too high, "
+                "and a model that is trained on them would be biased."
             )
     with suppress(UserError):  # a practice may have no case
         return model_performance(study, EVERYONE).caution

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from core import phrasing
 from core.analysis.calls.ledger import callable_now, ledger
 from core.analysis.calls.line import Line, flagged, in_force, line_of, model_numbered, order, score_named
+from core.analysis.refresh.external import is_selective
 from core.analysis.sharing import doubts_about
 from core.base import Ints, Mask
 from core.errors import UserError
@@ -31,6 +32,8 @@ class Preview:
     listed: int
     doubts: list[str]
     """Why the model may not suit this version's values."""
+    measured: bool
+    """Whether this version's outcomes can say how many cases a line finds."""
 
     @property
     def sentence(self) -> str:
@@ -75,7 +78,7 @@ def checked(study: Study, line: Line) -> Line:
     if line.score is not None:
         return line.model_copy(update={"model": None, "score": score_named(study, line.score).name})
     if not 0 <= line.threshold <= 1:
-        raise UserError("A threshold is a risk from 0 to 100%.")
+        raise UserError("A threshold is a risk from 0 to 100%. In a command, write 0.2 for 20%.")
     return line.model_copy(update={"lower_is_riskier": False})
 
 
@@ -100,7 +103,8 @@ def preview(study: Study, line: Line) -> Preview:
     model = None if line.score else model_numbered(study, line.model)
     # The active model's were raised when the version came.
     doubts = doubts_about(study, model) if model and model.id != study.model_key else []
-    return Preview(line, counts(line), before, enter, leave, int(after.sum()), doubts)
+    measured = bool(study.people.case.any()) and not is_selective(study)
+    return Preview(line, counts(line), before, enter, leave, int(after.sum()), doubts, measured)
 
 
 def moved(study: Study, line: Line, rows: Ints) -> pd.DataFrame:

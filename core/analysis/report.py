@@ -27,6 +27,7 @@ from core.screening.disclosure import LARGEST_REDACTED, Bin, Cells, Point, bins,
 from core.workspace.records import ModelRecord, Origin, PolicyRecord
 from core.workspace.study import Study
 
+LEAST_PEOPLE = 50
 LEVELS_SHOWN = 8
 MOST_GROUPS = 60
 MEASURES = ("auroc", "average_precision", "calibration_slope", "log_loss")
@@ -94,6 +95,10 @@ class Report:
 def report(study: Study, cohort: Cohort) -> Report:
     if cohort.only or cohort.included or cohort.excluded or cohort.widened:
         raise UserError("A report cannot be of a cohort that lists ids, which could single people out.")
+    if members(study, cohort).sum() < LEAST_PEOPLE:
+        raise UserError(
+            f"A report needs {LEAST_PEOPLE} people. With fewer, even a zero could tell of one of them."
+        )
     model, line = require_model(study), in_force(study)
     root, done = study.root_of(model), yield_of(study, cohort)
     # The threshold is on the active model's risks, so it says nothing of the model that this recalibrates.

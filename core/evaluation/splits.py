@@ -37,11 +37,11 @@ def at_most(limit: int, rows: Ints, y: Mask) -> Ints:
     return np.unique(np.concatenate([chosen, *(rows[y[rows] == side][:LEAST_IN_CLASS] for side in scarce)]))
 
 
-def require_enough(case: Mask, what: str) -> None:
+def require_enough(case: Mask, what: str, remedy: str = "") -> None:
     cases = int(case.sum())
     if min(cases, len(case) - cases) < LEAST_IN_CLASS:
         raise UserError(
             f"{what} needs at least {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not. "
             f"There {'is' if cases == 1 else 'are'} {counted(cases, 'case')} among {people(len(case))} "
-            "with a known outcome. Cohorts, comparisons and the Data page still work."
+            f"with a known outcome. Cohorts, comparisons and the Data page still work.{remedy}"
         )

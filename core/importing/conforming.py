@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from core.data.columns import Column, Kind, Role, find_name, fold
-from core.data.schema import Schema
+from core.data.schema import NO, YES, Schema
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.constructing import evaluate
 from core.importing.values import as_dates, as_free_text, as_ids, cleaned, measure
 from core.reading.categories import as_text, read_category
+from core.reading.cells import Text
 from core.reading.numbers import missing_words
 from core.reading.sheet import Field, Sheet
 
@@ -35,7 +36,7 @@ def conform(sheet: Sheet, schema: Schema, *, also: Sequence[str] = ()) -> Confor
         if column.name in needed and column.formula and not found[column.name]:
             needed |= set(column.formula.sources)
     if lacking := [c.name for c in schema.columns if c.name in needed and not (found[c.name] or c.formula)]:
-        raise UserError(f"The file lacks {listing(lacking)}, which the study needs. Export it with them.")
+        raise UserError(f"The file lacks {listing(lacking)}, which the study needs. Export it again in full.")
 
     values: dict[str, pd.Series] = {}
     unseen: dict[str, int] = {}
@@ -52,10 +53,24 @@ def conform(sheet: Sheet, schema: Schema, *, also: Sequence[str] = ()) -> Confor
     return Conformed(Table.of(schema, pd.DataFrame(values)), unseen)
 
 
+def spelled_as(column: Column, text: Text) -> Text:
+    """`1` for `Yes`, or the other way round, where the column has only a yes and a no."""
+    own = {
+        word: level
+        for level in column.levels
+        for words in (YES, NO)
+        if fold(level) in words
+        for word in words
+    }
+    if len(column.levels) != 2 or len(own) < len(YES | NO):
+        return text
+    return text.respelled(text.spellings.map(lambda cell: own.get(fold(cell), cell)))
+
+
 def _read(column: Column, field: Field) -> tuple[pd.Series, int]:
     match column.kind:
         case Kind.CATEGORY:
-            text = as_text(field.cells)
+            text = spelled_as(column, as_text(field.cells))
             missing = missing_words(text) | set(map(fold, column.cleaning.blanks))
             return read_category(text, column.levels, missing)
         case Kind.NUMBER:

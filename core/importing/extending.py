@@ -11,10 +11,10 @@ from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
-from core.importing.conforming import conform
-from core.importing.outcome import as_classes, classes_of, read_outcome
+from core.importing.conforming import conform, spelled_as
+from core.importing.outcome import classes_of, read_outcome
 from core.importing.values import MAX_LEVELS, measure
-from core.reading.categories import as_text, find_levels
+from core.reading.categories import as_text, find_levels, read_category
 from core.reading.numbers import missing_words
 from core.reading.sheet import Field, Sheet
 
@@ -43,7 +43,7 @@ def extend(sheet: Sheet, schema: Schema, choices: Choices, needed: list[str]) ->
         frame[outcome.column] = _cut(schema, choices, frame[outcome.source], found.get(outcome.source))
     elif outcome.column in found:
         column = schema.outcome_column
-        frame[outcome.column] = as_classes(read_outcome(found[outcome.column], column.cleaning), column)
+        frame[outcome.column] = _classes(found[outcome.column], column)
     absent = [column for column in schema.columns if column.name not in frame]
     blanks = {column.name: _blank(column, len(frame)) for column in absent}
     frame = frame.assign(**blanks)[[column.name for column in schema.columns]]
@@ -64,7 +64,7 @@ def _grown(column: Column, field: Field | None) -> Column:
         return column.model_copy(update={"unit": field.unit})
     if column.kind is not Kind.CATEGORY or column.ordered:
         return column
-    text = as_text(field.cells)
+    text = spelled_as(column, as_text(field.cells))
     met = missing_words(text) | {fold(value) for value in (*column.levels, *column.cleaning.blanks)}
     levels = column.levels + find_levels(text, met)[0]
     if len(levels) > MAX_LEVELS:
@@ -72,6 +72,17 @@ def _grown(column: Column, field: Field | None) -> Column:
             f"'{column.name}' would have {len(levels):,} values; a category has up to {MAX_LEVELS:,}."
         )
     return column.model_copy(update={"levels": levels})
+
+
+def _classes(field: Field, column: Column) -> pd.Series:
+    read = spelled_as(column, as_text(read_outcome(field, column.cleaning).values.astype("str").to_numpy()))
+    classes, unknown = read_category(read, column.levels)
+    if unknown:
+        others = [word for word in read.spellings if fold(word) not in map(fold, column.levels)]
+        raise UserError(
+            f"The outcome '{column.name}' holds {listing(others)}; the study has {listing(column.levels)}."
+        )
+    return classes
 
 
 def _cut(schema: Schema, choices: Choices, values: pd.Series, field: Field | None) -> pd.Series:

@@ -59,19 +59,6 @@ def read_outcome(field: Field, cleaning: Cleaning) -> Typed:
     return typed
 
 
-def as_classes(read: Typed, column: Column) -> pd.Series:
-    """A later file's outcome over a study's classes. `Yes` will do for `1`; nothing else is guessed."""
-    own = {fold(level): code for code, level in enumerate(column.levels)}
-    if len(own) == 2 and set(own) <= YES_OR_NO:
-        own = {word: code for key, code in own.items() for word in (YES if key in YES else NO)}
-    if unknown := [level for level in read.column.levels if fold(level) not in own]:
-        raise UserError(
-            f"The outcome '{column.name}' holds {listing(unknown)}; the study has {listing(column.levels)}."
-        )
-    codes = np.array([*(own[fold(level)] for level in read.column.levels), -1])[read.values.cat.codes]
-    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(column.levels, dtype="str")))
-
-
 def parse_cuts(text: str, *, bare_commas: bool) -> list[float | str]:
     """`10, 25`, or `median`. With `bare_commas`, as on a command line, `10,25` is two cuts as well."""
     if not bare_commas and (doubtful := re.search(r"(\d+),(\d+)", text)):

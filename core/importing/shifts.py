@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from core import phrasing
-from core.data.columns import Column, Kind, find_name, fold, recoding
+from core.data.columns import Column, Kind, Role, find_name, fold, recoding
 from core.data.table import Table
 from core.errors import listing
+from core.importing.joining import near_misses
 
 LEAST_FOR_SHIFT, LEAST_FOR_RATIO = 10, 30
 USUAL_RANGE, CENTRAL_RANGE, WHOLE_RANGE = (0.01, 0.99), (0.15, 0.85), (0.002, 0.998)
@@ -28,6 +29,18 @@ def shifts(new: Table, known: Table, columns: Sequence[Column]) -> list[str]:
         ):
             found.append(f"'{column.name}' {why}")
     return found
+
+
+def respelled_ids(new: Table, known: Table) -> list[str]:
+    """Entries follow the id exactly, so one that has lost its zeros would call someone who opted out."""
+    if not (new.schema.having(Role.ID) and known.schema.having(Role.ID)):
+        return []
+    if not (count := near_misses(new.ids[new.place_in(known) < 0], known.ids[known.place_in(new) < 0])):
+        return []
+    return [
+        f"{phrasing.counted(count, 'id')} would match the study's but for leading zeros or letter case, "
+        "and so would lose their statuses and opt-outs"
+    ]
 
 
 def doubt(column: Column, new: Column, now: pd.Series, before: pd.Series) -> str:

@@ -133,7 +133,11 @@ def by_fold(X: Floats, fold: Ints, ask: Callable[[int, Floats], Floats], shape: 
 def training_rows(rows: Table) -> Table:
     """Every labelled, eligible row, or an error that says what is too few."""
     people = rows.people()
-    require_enough(people.case[people.labelled], "A risk model")
+    require_enough(
+        people.case[people.labelled],
+        "A risk model",
+        " To screen anyway, import a model or adopt an existing score.",
+    )
     return rows.take(rows.trainable)
 
 

@@ -85,6 +85,8 @@ def edited(entry: Entry, edit: Edit, today: date) -> Entry:
     changes = {name: value.strip() if type(value) is str else value for name, value in changes.items()}
     if changes.get("placement", entry.placement) is not entry.placement:
         changes.setdefault("why", "")
+    if entry.status is Status.POSITIVE and edit.status in CALLS:
+        raise UserError("They tested positive. If that was a slip, put them back to call first.")
     if edit.placement is Placement.ADDED and entry.status in RESTING and edit.status is None:
         entry = entry.model_copy(update={"round": entry.round + 1, "status": Status.TO_CALL, "attempts": 0})
     changes["status"] = edit.status or entry.status

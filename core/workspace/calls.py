@@ -50,6 +50,11 @@ def returns_on(study: Study, since: date) -> date:
     return (pd.Timestamp(since) + pd.DateOffset(months=recall_months(study))).date()
 
 
+def rested_from(study: Study) -> date:
+    """Whoever declined or tested negative on this day, or before, is due again."""
+    return (pd.Timestamp(today()) - pd.DateOffset(months=recall_months(study))).date()
+
+
 def standing(study: Study) -> pd.DataFrame:
     """Everyone's `Saved` entry as of today, with their `person`, whoever is looking."""
     with study.workspace.read() as session:
@@ -124,8 +129,7 @@ def _latest(study: Study, *among: ColumnElement[bool]) -> Select[int]:
 
 def _standing(study: Study, *among: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     """Those whose rest is over start a new round."""
-    rested_from = (pd.Timestamp(today()) - pd.DateOffset(months=recall_months(study))).date()
-    due = CallRecord.status.in_(RESTING) & (CallRecord.since <= rested_from)
+    due = CallRecord.status.in_(RESTING) & (CallRecord.since <= rested_from(study))
     added = due & (CallRecord.placement == Placement.ADDED)
     recalled = {
         "round": case((due, CallRecord.round + 1), else_=CallRecord.round),

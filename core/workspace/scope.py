@@ -7,11 +7,11 @@ from uuid import uuid4
 
 from sqlalchemy import delete, select, update
 
-from core.data.columns import find_name
+from core.data.columns import Role, find_name
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
-from core.importing.shifts import shifts
+from core.importing.shifts import respelled_ids, shifts
 from core.keys import content_key, file_key
 from core.workspace.actor import Actor, local_user
 from core.workspace.folder import Workspace
@@ -86,9 +86,20 @@ class Scope:
         if self.has(name):
             before = self.study(name)
             trusted = before.before() if before.version.held else before
+            if trusted and (refreshed or before.policy or before.has_calls):
+                doubts = respelled_ids(table, trusted.rows)
+                if extracted and extracted < trusted.version.day and trusted.version.extracted:
+                    doubts.append(
+                        f"It is of {extracted}, which is before the last extract, of {trusted.version.day}"
+                    )
             # Otherwise it gets a model of its own, which learns whatever units it has.
             if trusted and (refreshed or before.policy):
-                doubts = shifts(table, trusted.rows, trusted.whole.relied_on)
+                doubts += shifts(table, trusted.rows, trusted.relied_on)
+            if before.has_calls and not table.schema.having(Role.ID):
+                notes = [
+                    *notes,
+                    "With no ids, statuses, notes and opt-outs carry over only if no row has changed.",
+                ]
             choices = choices and choices.remembering(before.choices)
             names = [column.name for column in table.schema.columns]
             if lost := [c.name for c in before.schema.predictors if not find_name(c.name, names)]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
 from sqlalchemy.dialects.sqlite import insert
 
 from core.data.cohort import EVERYONE, MAX_DEPTH, Cohort
@@ -167,16 +167,25 @@ class Study:
     def require_confirmed(self) -> None:
         if self.version.held:
             raise UserError(
-                f"Version {self.version.number} of '{self.record.name}' is on hold, since its units or words "
+                f"Version {self.version.number} of '{self.record.name}' is on hold, "
+                "since its units, words or ids "
                 "may have changed. Confirm or discard it on the Refresh page, or with `riskmap refresh`."
             )
 
     @cached_property
     def calls_key(self) -> tuple[object, ...]:
-        """Changes with any entry of the call list, and with the day, since people are recalled."""
+        """Changes with any entry of the call list, with the policy, and with the day, as people are recalled.
+
+        It has times, since another sandbox or a restored workspace has the same numbers for other things.
+        """
+        last = select(CallRecord.id, CallRecord.created).filter_by(study_id=self.record.id)
         with self.workspace.read() as session:
-            last = session.scalar(select(func.max(CallRecord.id)).filter_by(study_id=self.record.id))
-        return last, last and today(), self.policy_number
+            found = session.execute(last.order_by(CallRecord.id.desc()).limit(1)).first()
+        return found and tuple(found), today(), self.policy and self.policy.created
+
+    @property
+    def has_calls(self) -> bool:
+        return self.calls_key[0] is not None
 
     @property
     def model_key(self) -> str | None:

@@ -1,21 +1,17 @@
 """The call list: whom to call and why, and what came of it."""
 
-from dash import Dash, dcc, html
+from dash import Dash, html
 from dash.development.base_component import Component
 
 from app.page import Page
 from app.shell import training
-from app.shell.address import query
 from core.workspace.study import Study
 from pages.calls import dialogs, entry_form, links, list_panel, summary
 
 
 def layout(study: Study) -> Component:
     if study.policy is None and study.model is None:
-        others = dcc.Link(
-            "import a model or go by an existing score", href="/policy" + query(study.record.name)
-        )
-        return training.layout(html.P(["With too few cases to train on, ", others, "."]))
+        return training.layout(study)
     parts = [
         summary.layout(study),
         list_panel.layout(study),

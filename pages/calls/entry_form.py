@@ -12,6 +12,7 @@ from app.components import Child, button, field, number_box
 from app.context import SHOWN, Shown, shown_study
 from app.person import expectation, name_of
 from app.shell import patient
+from app.shell.address import reopen
 from core import phrasing
 from core.analysis.calls import working
 from core.analysis.calls.line import in_force
@@ -110,13 +111,14 @@ def register(dash: Dash) -> None:
                 working.record(subject, edit, opened["seen"])
         except ChangedMeanwhileError as error:
             _about(subject)
-            set_props(OPENED, {"data": opened | {"seen": error.theirs.id}})
-            _say(f"{error} Their change is at the top of the history. Save again to add yours to it.")
+            _reconcile(error, edit, opened)
         except UserError as error:
             _say(str(error))
         else:
             after = rows[np.flatnonzero(rows == subject.index)[0] + 1 :] if subject.index in rows else rows
-            if ctx.triggered_id == NEXT and len(after):
+            if looking.study.versions()[0].number != looking.study.version.number:
+                reopen()  # the next person may not be in the newer extract
+            elif ctx.triggered_id == NEXT and len(after):
                 _open(Subject(looking.study.again(), int(after[0])))
             else:
                 set_props(DRAWER, {"is_open": False})
@@ -125,6 +127,30 @@ def register(dash: Dash) -> None:
 
 def _say(message: str) -> None:
     set_props(ERROR, {"children": message})
+
+
+def _reconcile(error: ChangedMeanwhileError, mine: Edit, opened: dict[str, Any]) -> None:
+    """The form gets both changes. Where they clash, theirs stands unless it is chosen against."""
+    theirs, before = _typed(error.theirs), opened["typed"]
+    moved = [name for name in BOXES if theirs[name] != before[name]]
+    for name in moved:
+        both = (
+            name == "note" and mine.note and f"{theirs[name]}\n{mine.note.removeprefix(before[name]).strip()}"
+        )
+        set_props(BOXES[name], {"value": both or theirs[name]})
+    clash = bool(mine.status) and error.theirs.status != opened["status"]
+    if clash:
+        set_props(BOXES["status"], {"value": None})
+    set_props(
+        OPENED, {"data": opened | {"seen": error.theirs.id, "status": error.theirs.status, "typed": theirs}}
+    )
+    again = f" It is now “{error.theirs.status.words}”: say what happened again only to replace that." * clash
+    _say(f"{error}{again} The form has their changes and the rest of yours. Check it, and save again.")
+
+
+def _typed(entry: Saved) -> dict[str, Any]:
+    typed = entry.model_dump(mode="json", include=set(BOXES))
+    return typed | {"status": None, "call_back": str(entry.call_back or "")}
 
 
 def _edit(typed: dict[str, Any], before: dict[str, Any]) -> Edit:
@@ -145,13 +171,13 @@ def _edit(typed: dict[str, Any], before: dict[str, Any]) -> Edit:
 
 def _open(subject: Subject) -> None:
     entry = working.entry_of(subject)
-    typed = entry.model_dump(mode="json", include=set(BOXES)) | {
-        "status": None,
-        "call_back": str(entry.call_back or ""),
-    }
+    typed = _typed(entry)
     for name, value in typed.items():
         set_props(BOXES[name], {"value": value})
-    set_props(OPENED, {"data": {"position": subject.position, "seen": entry.id, "typed": typed}})
+    set_props(
+        OPENED,
+        {"data": {"position": subject.position, "seen": entry.id, "status": entry.status, "typed": typed}},
+    )
     set_props(MORE, {"open": entry.placement is not Placement.BY_RISK})
     set_props(NAMES, {"children": [html.Option(value=name) for name in assignees(subject.study)]})
     _say("")

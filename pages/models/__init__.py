@@ -3,6 +3,7 @@
 from dash import Dash, html
 from dash.development.base_component import Component
 
+from app.cautions import caution_line
 from app.page import Page
 from core.workspace.study import Study
 from pages.models import leaderboard, reliance_panel, settings_form, tree_panel, variant_panel
@@ -11,6 +12,7 @@ from pages.models import leaderboard, reliance_panel, settings_form, tree_panel,
 def layout(study: Study) -> Component:
     return html.Div(
         [
+            caution_line(study),
             html.Div([leaderboard.layout(), reliance_panel.layout()], className="contest"),
             tree_panel.layout(study),
             variant_panel.layout(settings_form.layout(study)),

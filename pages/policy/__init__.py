@@ -3,6 +3,7 @@
 from dash import Dash, html
 from dash.development.base_component import Component
 
+from app.cautions import caution_line
 from app.page import Page
 from core.workspace.study import Study
 from pages.policy import adopting, history, model_panel
@@ -10,7 +11,10 @@ from pages.policy import adopting, history, model_panel
 
 def layout(study: Study) -> Component:
     records = html.Div([history.layout(study), model_panel.layout(study)], className="two-columns")
-    return html.Div([history.in_force(study), adopting.layout(study), records], className="stack policy")
+    return html.Div(
+        [caution_line(study), history.in_force(study), adopting.layout(study), records],
+        className="stack policy",
+    )
 
 
 def register(dash: Dash) -> None:

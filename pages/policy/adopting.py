@@ -73,7 +73,15 @@ def layout(study: Study) -> Component:
         ),
     ]
     deciding = [
-        field("Reason", dbc.Textarea(id=REASON, rows=3, maxlength=MAX_NOTE)),
+        field(
+            "Reason",
+            dbc.Textarea(
+                id=REASON,
+                rows=3,
+                maxlength=MAX_NOTE,
+                placeholder="It goes in the report, so name no patient.",
+            ),
+        ),
         dbc.Checkbox(
             id=ACCEPT,
             label="I have checked these differences, and the model suits our data",
@@ -84,7 +92,7 @@ def layout(study: Study) -> Component:
         button("Adopt this policy", ADOPT, look="primary"),
     ]
     may = study.actor.can(Right.ADOPT)
-    form += [
+    ending = [
         html.Div(deciding, className="form", hidden=not may),
         html.P("A quality officer adopts policies.", className="note", hidden=may),
     ]
@@ -95,7 +103,11 @@ def layout(study: Study) -> Component:
         PROPOSE.store(),
         *([slider.unseen(study)] if study.model and not by_score else []),
     ]
-    both = [html.Div(form, className="form"), loading([html.Div(id=PREVIEW)], {PREVIEW: "children"})]
+    both = [
+        html.Div(form, className="form"),
+        loading([html.Div(id=PREVIEW)], {PREVIEW: "children"}),
+        html.Div(ending),
+    ]
     return card("Propose a policy", [*stores, html.Div(both, className="proposal")])
 
 

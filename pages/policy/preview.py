@@ -19,6 +19,11 @@ def preview_body(study: Study, found: Preview) -> list[Child]:
     sides = {"Now": found.before, "Proposed": found.counts}
     counts = {name: side for name, side in sides.items() if side}
     rows = [[label, *(_figures(side)[label] for side in counts.values())] for label in _figures(found.counts)]
+    figures = (
+        table(["Known outcomes", *counts], rows, "numbers")
+        if found.measured
+        else html.P("This version’s outcomes cannot say how many cases a threshold finds.", className="note")
+    )
     download = html.A(
         [icon("download"), "Everyone who enters or leaves"],
         href=address(study, None, "moved", line=found.line),
@@ -30,7 +35,7 @@ def preview_body(study: Study, found: Preview) -> list[Child]:
         *(html.P(f"Check: {doubt}.", className="note note-caution") for doubt in found.doubts),
         html.Div(
             [
-                table(["Known outcomes", *counts], rows, "numbers"),
+                figures,
                 _named(study, found, "enter"),
                 _named(study, found, "leave"),
             ],

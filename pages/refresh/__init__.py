@@ -28,12 +28,12 @@ def layout(study: Study) -> Component:
     )
     first, held = study.before() is None, study.version.held
     if first and not is_external(study):
-        how = "It needs the same columns, and no outcomes. The model in use scores it."
+        how = "It needs the same columns, but its outcomes may be blank. The model in use scores it."
         return state(
             "arrow-repeat", "When the next extract comes, add it here", html.P(f"{how} {follows}"), add
         )
     if study.model is None and study.policy is None and not held:
-        return training.layout()
+        return training.layout(study)
     words = [
         html.P(
             f"Version {study.version.number}: the extract of {phrasing.day(study.version.day)}.",

@@ -24,10 +24,10 @@ def hold(study: Study) -> Component:
     ]
     may = study.actor.can(Right.MANAGE)
     body = [
-        html.H2("The list is stopped: units or words may have changed"),
+        html.H2("The list is stopped: this extract is unlike the last"),
         html.Ul([html.Li(f"{doubt}.") for doubt in study.version.doubts.splitlines()]),
         html.P(
-            "If they have, the risks would be wrong. Discarding brings "
+            "If units, words or ids have changed, the list would be wrong. Discarding brings "
             "back the last extract, with every call kept; "
             "or add a corrected file." + " An administrator decides." * (not may)
         ),

@@ -54,6 +54,7 @@ def _body(study: Study, key: str | None, found: Validation) -> list[Child]:
         html.P(found.sentence, id="validation-sentence", className="lead-in"),
         html.P(kept, className="hint", hidden=not found.kept_out),
         html.P(found.withheld, className="note note-caution", hidden=found.withheld in ("", found.sentence)),
+        *(html.P(remark, className="hint") for remark in found.remarks),
         html.P(f"From the call list: {done.sentence}", className="note", hidden=not done.tested),
     ]
     parts: list[Child] = []

@@ -4,9 +4,8 @@ from dash import Dash, html
 from dash.development.base_component import Component
 
 from app import people_list
-from app.cache import cached
+from app.cautions import caution_line
 from app.page import Page
-from core.analysis.caution import caution
 from core.workspace.study import Study
 from pages.risk_map import (
     factor_panel,
@@ -20,10 +19,9 @@ from pages.risk_map import (
 
 
 def layout(study: Study) -> Component:
-    warning = cached(caution, study).text
     return html.Div(
         [
-            html.P(warning, className="alert alert-warning", hidden=not warning),
+            caution_line(study),
             map_panel.layout(study),
             threshold_panel.layout(study),
             portrait_panel.layout(),

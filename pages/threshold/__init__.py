@@ -4,18 +4,16 @@ from dash import Dash, dcc, html
 from dash.development.base_component import Component
 
 from app import confusion, people_list, slider
-from app.cache import cached
+from app.cautions import caution_line
 from app.components import aria
 from app.page import Page
 from app.shell.address import query
-from core.analysis.caution import caution
 from core.workspace.actor import Right
 from core.workspace.study import Study
 from pages.threshold import choosing, counts, groups, rival
 
 
 def layout(study: Study) -> Component:
-    warning = cached(caution, study).text
     adopt = dcc.Link(
         "Adopt…",
         href="/policy" + query(study.record.name),
@@ -36,7 +34,7 @@ def layout(study: Study) -> Component:
     ]
     return html.Div(
         [
-            html.P(warning, className="alert alert-warning", hidden=not warning),
+            caution_line(study),
             html.Section(head, className="panel control", **aria(label="Threshold")),
             html.Div(
                 [counts.matrix_card(study), counts.thousand_card(), choosing.layout(study)],

@@ -105,6 +105,7 @@ def test_the_report_holds_no_patient_and_no_small_or_exact_count(run, patients, 
     assert page.count("<svg viewBox") == 2
     assert "To fill in" in page
 
+    assert "needs 50 people" in run("report", "r", "--where", "age > 100", "--out", "one.html", fails=True)
     counted = re.sub(r"<h2>(The threshold|Versions).*?</table>", "", page, flags=re.S)
     counts = [int(cell.replace(",", "")) for cell in re.findall(r"<td>([\d,]+)(?:</td>|&nbsp;)", counted)]
     assert len(counts) > 30

@@ -100,12 +100,12 @@ def test_two_callers_share_a_list_that_only_adopting_and_confirming_change(
     other.record("No answer", note=MARKUP)
     other.close()
     page.get_by_label("Assignee").last.fill("Desk A")
-    dashboard.record("Wrong number")
+    dashboard.record("Wrong number", note="Mine")
     dashboard.expect("#entry-error").to_contain_text("nothing was saved")
     dashboard.expect(".history").to_contain_text(MARKUP)
-    dashboard.press("Save")
+    dashboard.record("Wrong number")
     dashboard.expect(".call-table tbody tr:first-child").to_contain_text(
-        f"Wrong number (2 attempts)With Desk A{MARKUP}"
+        f"Wrong number (2 attempts)With Desk A{MARKUP} Mine"
     )
     assert page.locator("a[href=x]").count() == 0
 
@@ -117,6 +117,7 @@ def test_two_callers_share_a_list_that_only_adopting_and_confirming_change(
     assert opened.value.locator("tbody tr").first.inner_text().split()[:2] == ["1", north[0]]
     expect(opened.value).to_have_title("Printing")
     assert sheets_of_paper(opened.value) in ([1, 1], [2, 2])
+    opened.value.close()
 
     people.assign(waist=people["waist"] / 2.54).to_csv(tmp_path / "inches.csv", index=False)
     dashboard.refresh(tmp_path / "inches.csv")

@@ -13,6 +13,7 @@ from core.data.columns import Role
 from core.data.fit import same_outcome
 from core.data.schema import Schema
 from core.data.table import Table
+from core.keys import file_key
 from core.screening.entries import EXCLUSIONS, OPEN, Placement, Status
 from core.workspace import calls
 from core.workspace.study import Study, table_name
@@ -51,7 +52,9 @@ def ledger(study: Study) -> Ledger:
         if len(entries):
             own = pa.array(study.remember("persons", lambda: persons(study, study.people)))
             place = pc.index_in(own, pa.array(entries["person"], own.type)).fill_null(NO_ENTRY).to_numpy()
-        return Ledger(entries, place, study.remember("undecided", lambda: _undecided(study)))
+        return Ledger(
+            entries, place, study.remember(("undecided", calls.rested_from(study)), lambda: _undecided(study))
+        )
 
     return study.remember_latest("ledger", study.calls_key, compute)
 
@@ -76,20 +79,19 @@ def standing_of(study: Study, index: int) -> str:
 
 
 def persons(study: Study, people: Table) -> pd.Series:
-    """What their entries are kept under. A row number means nothing in another version."""
+    """What their entries are kept under. A row number means nothing in another table."""
     if study.schema.having(Role.ID):
         return people.ids
-    return f"version {study.version.number} row " + people.ids
+    table = study.whole.remember("file", lambda: file_key(study.path(table_name(study.version))))
+    return f"{table} row " + people.ids
 
 
 def _undecided(study: Study) -> Mask:
-    """A case does not stop being one because a later extract leaves the outcome blank."""
+    """Where a later extract leaves an outcome blank, a case stays one, and a negative rests until recall."""
     people, versions = study.people, [v for v in study.versions() if v.number <= study.version.number]
     blank = people.callable & ~people.labelled
     if not (blank.any() and study.schema.having(Role.ID) and any(v.refreshed for v in versions)):
         return people.callable
-    # A negative may lapse, but not merely because this extract has no outcomes at all.
-    negatives_too = not (study.schema.outcome.negatives_callable or study.whole.rows.labelled.any())
     ids, decided = pa.array(people.ids), np.zeros(len(people), dtype=bool)
     for version in (v for v in versions[1:] if not v.held):
         schema = Schema.model_validate_json(version.schema_json)
@@ -101,6 +103,7 @@ def _undecided(study: Study) -> Mask:
             np.asarray(pc.is_in(ids, rows[0].filter(pa.array(chosen)).cast(ids.type)))
             for chosen in (outcome.isin(schema.outcome.positive), outcome.notna())
         )
-        decided |= blank & (was_known if negatives_too else was_case)
+        resting = version.day > calls.rested_from(study) and not study.schema.outcome.negatives_callable
+        decided |= blank & (was_known if resting else was_case)
         blank = blank & ~was_known
     return np.asarray(people.callable & ~decided)

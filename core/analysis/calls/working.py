@@ -58,12 +58,10 @@ def assign(study: Study, rows: Ints, most: int, name: str) -> None:
 
 def place_all(study: Study, listed: IdList, placement: Placement, why: str) -> str:
     """An id that the study lacks is kept too, for the extract that brings it. Gives what was done."""
-    rows, whole = np.flatnonzero(study.people.listed(listed.ids)), study.whole.rows
-    taken = set(study.people.ids.iloc[rows])
-    if study.viewer.practices is not None:  # nobody reaches into another practice
-        taken |= set(whole.ids[whole.listed(listed.ids)]) - set(study.rows.ids[study.rows.listed(listed.ids)])
-    identified = bool(study.schema.having(Role.ID))
-    others = [name for name in listed.ids if name not in taken and identified]
+    rows = np.flatnonzero(study.people.listed(listed.ids))
+    # An id that is unknown to one practice may be another's.
+    identified = bool(study.schema.having(Role.ID)) and study.viewer.practices is None
+    others = sorted(set(listed.ids) - set(study.people.ids.iloc[rows])) if identified else []
     record_all(study, rows, Edit(placement=placement, why=why), others=others)
     kept = " They are kept, for any extract that brings them." * bool(listed.unknown and identified)
     done = f"{placement.words}: {counted(len(listed.ids) - len(listed.unknown), 'person', 'people')}."

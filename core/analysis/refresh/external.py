@@ -1,5 +1,6 @@
 """The active model, measured on people of this version whose outcomes it never saw; and recalibrating it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import bdtr
 from core import phrasing
 from core.analysis.calls.ledger import ledger
 from core.analysis.calls.line import in_force, order
-from core.analysis.risks import active_model, add_model, learned_from, require_model, saved_risks
+from core.analysis.risks import active_model, add_model, learned_from, require_model, risks, saved_risks
 from core.analysis.selection import member_rows
 from core.analysis.thresholds import ladder
 from core.base import Live, Mask
@@ -28,7 +29,14 @@ from core.workspace.study import Study
 
 SELECTIVE = 2
 """Testing was selective where one side was tested this many times as often as the rest."""
-ALPHA = 0.05
+HIDDEN = 4
+"""Or where its cases, against those expected, are this many times the rest's. Miscalibration gives less."""
+ALPHA = 0.01
+REPEATED = "Some people have several rows, and these figures count rows. The intervals allow for that."
+UNCHECKED = (
+    "An imported model cannot recognise the people it learned from. "
+    "If some are here, these figures flatter it."
+)
 UNRECOGNISED = (
     "With no id column, the people whom the model learned from cannot be recognised in a later extract, "
     "so it cannot be validated on one."
@@ -45,6 +53,7 @@ class Validation(Live):
     """Why there is no performance."""
     selective: bool = False
     """Whether the figures are of those who were listed or called, and nobody else."""
+    remarks: tuple[str, ...] = ()
     performance: Performance | None = None
     at_stops: tuple[Confusion, ...] = ()
     at_threshold: Confusion | None = None
@@ -76,6 +85,11 @@ def is_external(study: Study) -> bool:
     return model is not None and (model.origin != Origin.TRAINED or model.version_id != study.version.id)
 
 
+def is_selective(study: Study) -> bool:
+    """Whether this version's new outcomes are mostly of those whom the list picked."""
+    return is_external(study) and not study.version.held and bool(_invited(study.whole)[1])
+
+
 def unseen_rows(study: Study) -> Mask:
     """Over `study.rows`. Those that a recalibration was fitted to count, as its lines leave them out."""
     model = require_model(study)
@@ -100,7 +114,7 @@ def validation(study: Study, cohort: Cohort) -> Validation:
     if not known.any():
         none = "Nobody who is new to the model has an outcome here, so there is nothing to check it against."
         return nobody.model_copy(update={"withheld": why or none})
-    risk = saved_risks(study, rows)
+    risk, imported = saved_risks(study, rows), study.root_of(require_model(study)).origin == Origin.IMPORTED
     case = rows.case[known]
     found = Validation(
         kept_out=kept_out,
@@ -109,6 +123,7 @@ def validation(study: Study, cohort: Cohort) -> Validation:
         calibration=calibration(risk[known], case),
         withheld=why,
         selective=bool(why),
+        remarks=(REPEATED,) * (len(np.unique(rows.person[known])) < len(case)) + (UNCHECKED,) * imported,
     )
     if why:
         return found
@@ -169,27 +184,28 @@ def _invited(study: Study) -> tuple[Mask, str]:
             Rate(count=int(np.sum(people.labelled & own)), total=int(own.sum()))
             for own in (unseen & side, unseen & ~side)
         )
-        if _far_more(inside, rest):
+        if _far_more([inside.count, rest.count], [inside.total, rest.total], SELECTIVE):
             shares = (
                 f"{phrasing.percent(inside.value)} of those listed or called have an outcome, "
                 f"and {phrasing.percent(rest.value)} of the rest"
             )
             return _rows_of(study, side), _why(shares)
     # Where a negative only means "not diagnosed", everyone has an outcome, and testing shows in the cases.
-    cases = unseen & people.case
-    if (
-        study.schema.outcome.negatives_callable
-        and 2 * np.sum(cases & came) > cases.sum()
-        and 2 * np.sum(unseen & came) < unseen.sum()
-    ):
-        return _rows_of(study, came), _why("most of the cases are people who were called and came")
+    if study.schema.outcome.negatives_callable:
+        cases, risk = unseen & people.case, risks(study)
+        if 2 * np.sum(cases & came) > cases.sum() and 2 * np.sum(unseen & came) < unseen.sum():
+            return _rows_of(study, came), _why("most of the cases are people who were called and came")
+        sides = unseen & listed, unseen & ~listed
+        if _far_more([int(np.sum(cases & own)) for own in sides], [risk[own].sum() for own in sides], HIDDEN):
+            return _rows_of(study, listed), _why("few of the cases expected among the rest are recorded")
     return np.ones(len(rows), dtype=bool), ""
 
 
-def _far_more(inside: Rate, rest: Rate) -> bool:
-    if not (inside.count and rest.total) or inside.count * rest.total < SELECTIVE * rest.count * inside.total:
+def _far_more(counts: Sequence[int], out_of: Sequence[float], times: float) -> bool:
+    """Whether the first rate is so many times the second, and not by chance."""
+    if not (counts[0] and out_of[1]) or counts[0] * out_of[1] < times * counts[1] * out_of[0]:
         return False
-    return bool(bdtr(rest.count, rest.count + inside.count, rest.total / (rest.total + inside.total)) < ALPHA)
+    return bool(bdtr(counts[1], sum(counts), out_of[1] / sum(out_of)) < ALPHA)
 
 
 def _rows_of(study: Study, people: Mask) -> Mask:

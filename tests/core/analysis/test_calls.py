@@ -91,7 +91,9 @@ def test_each_status_moves_a_person_and_the_threshold_page_agrees(study):
     assert (done.called, done.reached, done.tested, done.found) == (6, 4, 2, 1)
     assert done.expected == pytest.approx(risk[first[4]] + risk[first[5]])
     assert not study.again().people.labelled[study.people.listed(first[:6])].any()
-    mark(study, first[5], status=Status.BOOKED)  # a slip, put right
+    with pytest.raises(UserError, match="tested positive"):
+        mark(study, first[5], status=Status.NO_ANSWER)
+    mark(study, first[5], status=Status.TO_CALL)  # a slip, put right
     assert yield_of(study.again(), EVERYONE).found == 0
 
 

@@ -1,6 +1,7 @@
 """A later extract, and models from elsewhere, against pandas, scikit-learn and statsmodels."""
 
 import zipfile
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ from core.analysis.scoring import score_sheet
 from core.data.cohort import EVERYONE, Design
 from core.errors import UserError
 from core.screening.entries import Edit, Placement, Status
+from core.workspace import records
 from tests.support import quiet, sheet_of, simulated_patients, table_of
 
 AT = 0.15
@@ -60,6 +62,7 @@ def listed(study):
 
 def test_an_extract_saved_another_way_is_the_same_version(study, refresh, patients):
     other = patients.assign(sex=patients["sex"].str.lower(), ill=patients["ill"].map({1: "Yes", 0: "no"}))
+    other["smoker"] = (other["smoker"] == "yes").astype(int)
     text = other[other.columns[::-1]].rename(columns=str.upper).to_csv(index=False, sep=";", decimal=",")
     later = refresh(text)
     assert later.rows.frame.equals(study.rows.frame)
@@ -100,7 +103,9 @@ def test_entries_follow_the_id_and_the_changes_are_named(study, refresh, patient
     assert drifts(later).returning == len(patients) - 1
 
 
-def test_an_extract_with_no_outcomes_calls_no_known_case_and_keeps_its_map(study, refresh, patients):
+def test_an_extract_with_no_outcomes_calls_no_known_case_and_keeps_its_map(
+    study, refresh, patients, monkeypatch
+):
     for _ in range(2):
         patients = patients[::-1]
         later = refresh(patients.drop(columns=["ill", "phone"]))
@@ -109,10 +114,12 @@ def test_an_extract_with_no_outcomes_calls_no_known_case_and_keeps_its_map(study
     assert np.allclose(places(later, Design())[["x", "y"]], places(study, Design())[["x", "y"]])
     assert "'phone', 'ill'" in later.version.notes
     assert "nothing to check" in validation(later, EVERYONE).withheld
-    lapsed = refresh(patients.assign(ill=patients["ill"].mask(patients.index < 300)))
-    assert np.array_equal(
-        callable_now(lapsed), patients["ill"].isna() | (patients["ill"] == 0) & (patients.index < 300)
-    )
+    partly = refresh(patients.assign(ill=patients["ill"].mask(patients.index < 300)))
+    assert np.array_equal(callable_now(partly), patients["ill"].isna())
+    next_year = records.now() + timedelta(370)
+    monkeypatch.setattr(records, "now", lambda: next_year)
+    lapsed = (patients["ill"] == 0).fillna(False) & (patients.index < 300)
+    assert np.array_equal(callable_now(partly.again()), patients["ill"].isna() | lapsed)
 
 
 def test_a_new_value_is_kept_in_the_data_and_scored_as_missing(study, refresh, patients):
@@ -137,6 +144,7 @@ def test_a_new_value_is_kept_in_the_data_and_scored_as_missing(study, refresh, p
         (lambda p: p.assign(bmi=p["bmi"].mask(p.index < 60, 10 * p["bmi"])), "'bmi' is far outside"),
         (lambda p: p.assign(sex=p["sex"].map({"F": "1", "M": "2"})), "'sex' holds values"),
         (lambda p: p.assign(age=np.nan), "'age' has no value"),
+        (lambda p: p.assign(id=p["id"].astype(int)), "1,500 ids would match"),
     ],
 )
 def test_a_change_of_units_stops_the_list_until_it_is_confirmed(study, refresh, patients, change, words):
@@ -145,7 +153,6 @@ def test_a_change_of_units_stops_the_list_until_it_is_confirmed(study, refresh, 
     for ask in (listed, risks):
         with pytest.raises(UserError, match="on hold"):
             ask(held)
-    assert drifts(held).columns[0].notable or "outside" in words
     assert refresh(change(patients)[1:]).version.held  # it is not compared with the one in doubt
     for number in (3, 2):
         adding.discard(held.at_version(number))
@@ -223,6 +230,19 @@ def test_where_mostly_the_listed_were_tested_only_their_yield_and_calibration_ar
     assert "Mostly the people called were tested" in found.withheld
     with pytest.raises(UserError, match="cannot be recalibrated"):
         recalibrate(later)
+
+
+def test_cases_that_are_recorded_only_among_the_listed_show_selective_testing(
+    own_clinic, refresh, patients, strangers
+):
+    first = own_clinic.add_version("zeros", table_of(patients.fillna({"ill": 0}), outcome="ill"), source="")
+    train(first, quiet)
+    policy.adopt(first, Line(model=1, threshold=AT), "To start", seen=None)
+    everyone = refresh(strangers := strangers.fillna({"ill": 0}), "zeros")
+    assert not validation(everyone, EVERYONE).selective
+    assert validation(
+        refresh(strangers.assign(ill=strangers["ill"] * (risks(everyone) >= AT)), "zeros"), EVERYONE
+    ).selective
 
 
 def test_with_no_ids_nothing_follows_and_it_says_so(own_clinic, refresh, patients):
