@@ -12,6 +12,7 @@ from dash.development.base_component import Component
 from app.figures.theme import BRAND, Figure, blank_figure
 from app.presses import Presses
 from core.errors import UserError
+from core.keys import content_key
 from core.workspace.study import Study
 
 Child = Component | str
@@ -69,8 +70,8 @@ def number_box(box_id: Any, value: float | None, **more: Any) -> Component:
 
 
 def tab_key(study: Study) -> str:
-    """What a browser's tab keeps, it keeps apart for each version of each study."""
-    return f"{study.record.id}-{study.version.number}"
+    """What a browser's tab keeps, it keeps apart for each version of each study, and each viewer."""
+    return f"{study.record.id}-{study.version.number}-{content_key(study.viewer)[:6]}"
 
 
 def remembered(study: Study) -> dict[str, Any]:

@@ -5,8 +5,10 @@ from typing import Any, TypedDict
 
 from dash import ctx
 from dash.exceptions import PreventUpdate
-from flask import Flask, current_app
+from flask import Flask, current_app, g
 
+from app.settings import Settings
+from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.study import Study
 from core.workspace.supervisor import Supervisor
@@ -29,13 +31,19 @@ class Shown(TypedDict):
 
 @dataclass(frozen=True)
 class Services:
-    scope: Scope
     supervisor: Supervisor
-    record_url: str
+    settings: Settings
+
+    @property
+    def scope(self) -> Scope:
+        """Of this request. Only app/access/guard.py sets it."""
+        found: Scope = g.scope
+        return found
 
 
-def attach(server: Flask, scope: Scope, record_url: str) -> None:
-    server.extensions["riskmap"] = Services(scope, Supervisor(scope.workspace), record_url)
+def attach(server: Flask, workspace: Workspace, settings: Settings) -> None:
+    supervisor = Supervisor(workspace, enabled=settings.demo_jobs or not workspace.public)
+    server.extensions["riskmap"] = Services(supervisor, settings)
 
 
 def services() -> Services:

@@ -16,7 +16,7 @@ from werkzeug import Response
 from app.context import services
 from app.documents.call_sheet import call_sheet
 from app.documents.report import render
-from app.shell.address import query
+from app.shell.address import link, query
 from core.analysis import policy, sharing
 from core.analysis.calls.exporting import as_table
 from core.analysis.calls.line import Line, model_numbered
@@ -26,11 +26,14 @@ from core.analysis.lists import Pick, listed_table
 from core.analysis.refresh.movers import MOVES, movers
 from core.analysis.report import report
 from core.analysis.rules.inspecting import people_in
+from core.analysis.selection import describe
 from core.base import Frozen
 from core.data.cohort import Cohort
 from core.data.conditions import Condition
 from core.data.exporting import write_table
 from core.errors import UserError
+from core.workspace.actor import ForbiddenError
+from core.workspace.audit import Action
 from core.workspace.study import Study
 
 routes = Blueprint("downloads", __name__)
@@ -67,12 +70,13 @@ def address(study: Study, cohort: str | None, what: What = "rows", **more: objec
         else to_json(value)
         for name, value in more.items()
     }
-    return f"/download{query(study.record.name, cohort)}&{urlencode({'what': what} | fields)}"
+    return link("/download", f"{query(study.record.name, cohort)}&{urlencode({'what': what} | fields)}")
 
 
-def small_download(study: Study, table: pd.DataFrame, name: str) -> Any:
+def table_download(table: pd.DataFrame, name: str, study: Study | None = None) -> Any:
     """For a `dcc.Download`."""
-    with study.workspace.draft() as folder:
+    (study or services().scope).audit(Action.EXPORT, name)
+    with services().scope.workspace.draft() as folder:
         write_table(table, folder / name)
         return file_for_dash(folder / name)
 
@@ -87,16 +91,17 @@ def download() -> Response:
         study = services().scope.study(wanted.study)
         cohort = study.cohort(wanted.cohort)
     except UserError:
-        return redirect("/" + query(wanted.study, wanted.cohort))  # that page says what is wrong
+        return redirect(link("/", query(wanted.study, wanted.cohort)))  # that page says what is wrong
     try:
         if (wanted.what, wanted.format) == ("calls", "html"):
             found = call_list(study, cohort, wanted.narrowing)
+            study.audit(Action.EXPORT, f"call list to print; {describe(study, cohort)}")
             return Response(
                 call_sheet(found, cohort, wanted.narrowing, prints_itself=True), mimetype="text/html"
             )
         return _attachment(study, wanted, _writer(study, cohort, wanted))
     except UserError as error:
-        abort(400, str(error))
+        abort(403 if isinstance(error, ForbiddenError) else 400, str(error))
 
 
 def _writer(study: Study, cohort: Cohort, wanted: _Wanted) -> Callable[[Path], object]:
@@ -133,6 +138,12 @@ def _attachment(study: Study, wanted: _Wanted, write: Callable[[Path], object]) 
     with ExitStack() as cleanup:
         path = cleanup.enter_context(study.workspace.draft()) / f"file.{suffix}"
         write(path)
+        whom = describe(study, study.cohort(wanted.cohort))
+        study.audit(
+            Action.EXPORT,
+            f"{what.strip() or 'rows'} as {suffix}; {whom}"
+            + "".join(f"; {k} {v}" for k, v in wanted.narrowing.model_dump(exclude_defaults=True).items()),
+        )
         name = f"{study.record.title}{what}.{suffix}"
         response = send_file(path, as_attachment=True, download_name=name, conditional=False)
         response.direct_passthrough = False  # or the server would never call back on closing

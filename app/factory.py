@@ -8,19 +8,24 @@ from pathlib import Path
 from dash import Dash
 from flask import Blueprint, Flask
 
-from app import cache, context, downloads, people_list, security, slider, transfers, widen_dialog
+from app import cache, context, downloads, people_list, slider, transfers, widen_dialog
+from app.access import transport
+from app.access.guard import ALIVE, Gate, Needs, guard
+from app.access.public import Public
+from app.access.team import Team
+from app.record_link import checked_template
 from app.settings import Settings
-from app.shell import cohort_bar, notices, router, training
+from app.shell import account, cohort_bar, guide, notices, router, training
 from app.shell import patient as chosen_patient
-from app.shell.layout import INDEX, shell
-from core.base import Progress
-from core.demo.studies import EXAMPLES, train_examples
+from app.shell.layout import index, shell
+from core.base import Progress, unwatched
+from core.demo.public import open_demo
 from core.rules.hotspot import load_kernels
-from core.workspace.actor import Actor
+from core.workspace import memory
 from core.workspace.folder import Workspace
-from core.workspace.scope import Scope
-from core.workspace.viewer import Viewer
+from core.workspace.uploads import waiting
 from pages import (
+    accounts,
     calls,
     cohorts,
     compare,
@@ -54,33 +59,59 @@ PAGES = (
     refresh.PAGE,
     studies.PAGE,
     importing.PAGE,
+    accounts.PAGE,
 )
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
+MEMORY_MB = {"team": 2_048, "demo": 48}
 
 
-def create_app(scope: Scope, *, local_host: str | None, record_url: str = "") -> Flask:
-    """`local_host` is the loopback address being served; None lets any Host in, for public data only."""
-    server = Flask(__name__, static_folder=None)
-    security.guard(server, [page.path for page in PAGES], local_host, manages=scope.manages)
-    context.attach(server, scope, record_url)
-    scope.uploads()  # removes those that were abandoned
-    cache.attach(server, scope.workspace)
-    server.register_blueprint(_bootstrap())
-    server.register_blueprint(transfers.routes)
-    server.register_blueprint(downloads.routes)
-    server.add_url_rule("/health", "health", lambda: {"status": "ok"})
+def create_server(workspace: Workspace | None = None, *, local_host: str | None = None) -> Flask:
+    """The team's workspace. Unless `local_host` names the loopback address served, it needs an account."""
+    settings = Settings.read()
+    checked_template(settings.record_url)
+    memory.limit_to(2**20 * (settings.memory_mb or MEMORY_MB["team"]))
+    gate = Team(workspace or Workspace(settings.workspace), settings, local_host)
+    return create_app(gate, settings, proxies=int(bool(settings.public_url)))
+
+
+def create_demo(progress: Progress = unwatched, *, local_host: str | None = None) -> Flask:
+    """The bundled studies, in a workspace of their own, with a sandbox for each visitor."""
+    settings = Settings.read()
+    memory.limit_to(2**20 * (settings.memory_mb or MEMORY_MB["demo"]))
+    gate = Public(open_demo(settings.demo_workspace, progress), local_host)
+    # A platform that runs a Procfile has a router in front of it.
+    return create_app(gate, settings, proxies=int(local_host is None))
+
+
+def create_app(gate: Gate, settings: Settings, *, proxies: int) -> Flask:
+    """`proxies` is how many stand in front of it, unless the settings say."""
+    server, workspace, prefix = Flask(__name__, static_folder=None), gate.workspace, settings.prefix
+    transport.mount(
+        server, settings, workspace.secret, proxies if settings.proxies is None else settings.proxies
+    )
+    guard(server, gate, needs := Needs({page.path: page.right for page in PAGES}))
+    gate.attach(server)
+    context.attach(server, workspace, settings)
+    waiting(workspace)  # removes the uploads that were abandoned
+    cache.attach(server, workspace, settings.redis_url.get_secret_value())
+    for routes in (_bootstrap(), transfers.routes, downloads.routes):
+        server.register_blueprint(routes)
+    for path in ("/health", ALIVE):
+        server.add_url_rule(path, path, lambda: {"status": "ok"})
 
     dash = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]
         title="Riskmap",
         update_title=None,
-        index_string=INDEX,
+        index_string=index(prefix),
         assets_folder=str(ASSETS),
         external_stylesheets=[
-            "/bootstrap/css/bootstrap.min.css",
-            "/bootstrap/css/font/bootstrap-icons.min.css",
+            f"{prefix}/bootstrap/css/bootstrap.min.css",
+            f"{prefix}/bootstrap/css/font/bootstrap-icons.min.css",
         ],
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=f"{prefix}/",
         suppress_callback_exceptions=True,
         on_error=notices.on_error,
         add_log_handler=False,
@@ -89,33 +120,30 @@ def create_app(scope: Scope, *, local_host: str | None, record_url: str = "") ->
         shared_storage=None,
         assets_external_path="",
     )
-    dash.layout = shell()
+    dash.layout = shell(prefix, public=workspace.public)
     router.register(dash, PAGES, welcome=importing.PAGE)
-    registers: list[Callable[[Dash], None] | None] = [
+    shared: list[Callable[[Dash], None]] = [
+        account.register,
         cohort_bar.register,
         chosen_patient.register,
         people_list.register,
         slider.register,
         widen_dialog.register,
         training.register,
+        *[guide.register] * workspace.public,
     ]
-    for register in filter(None, [*registers, *(page.register for page in PAGES)]):
+    for register in shared:
         register(dash)
-    security.add_headers(server, dash.csp_hashes())
+    for page in PAGES:
+        before = set(dash.callback_map)
+        if page.register:
+            page.register(dash)
+        if page.right:
+            needs.callbacks |= dict.fromkeys(set(dash.callback_map) - before, page.right)
+    transport.add_headers(server, settings, dash.csp_hashes())
+    server.extensions["dash"] = dash
     threading.Thread(target=load_kernels, daemon=True).start()
     return server
-
-
-def create_demo(
-    progress: Progress = lambda _share, _message: None, *, local_host: str | None = None
-) -> Flask:
-    """The bundled studies, in a workspace of their own, for a viewer who can see nothing else in it."""
-    workspace = Workspace(Settings().demo_workspace, create=True)
-    train_examples(Scope(workspace), progress)
-    visitor = Viewer(studies=tuple(example.name for example in EXAMPLES))
-    return create_app(
-        Scope(workspace, visitor, Actor(name="A visitor", rights=frozenset())), local_host=local_host
-    )
 
 
 def _bootstrap() -> Blueprint:

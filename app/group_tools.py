@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from app.components import Child, aria, icon
 from app.downloads import address
-from app.shell.address import query
+from app.shell.address import link, query
 from core.data.conditions import Condition
 from core.workspace.study import Study
 
@@ -28,7 +28,7 @@ def group_tools(
     return [
         dcc.Link(
             **face("bullseye", "Show on the map"),
-            href=f"/{query(name, key)}&{urlencode({'rule': to_json(conditions)})}",
+            href=link(f"/{query(name, key)}&{urlencode({'rule': to_json(conditions)})}"),
         ),
         html.Button(**face("funnel", "Make it the cohort"), id=keep_id),
         html.A(

@@ -1,11 +1,12 @@
 """What the shell needs to know of a page."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dash import Dash
 from dash.development.base_component import Component
 
+from core.workspace.actor import Right
 from core.workspace.scope import Scope
 from core.workspace.study import Study
 
@@ -17,6 +18,8 @@ class Entry:
     group: str
     icon: str
     """A name from Bootstrap Icons."""
+    right: Right | None = field(default=None, kw_only=True)
+    """Without it, the page is not offered and its callbacks are refused."""
 
 
 @dataclass(frozen=True)

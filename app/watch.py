@@ -11,6 +11,7 @@ from app.components import aria, button
 from app.context import SHOWN, Shown, services, shown_study
 from core.analysis import trials
 from core.analysis.lengthy import Lengthy, Q
+from core.errors import UserError
 from core.workspace import jobs
 from core.workspace.records import JobRecord
 from core.workspace.study import Study
@@ -131,6 +132,9 @@ def _follow(study: Study, work: Work, *, polled: bool, again: bool) -> tuple[Job
         work.attempt()
         remaining = work.remaining()
     if remaining and (lapsed or again):
-        supervisor.submit(study, work.task, work.arguments)
+        try:
+            supervisor.submit(study, work.task, work.arguments)
+        except UserError as error:  # there is no room for it, which is shown as any failure is
+            return JobRecord(state=jobs.State.FAILED, progress=0, message=str(error)), remaining
         job = jobs.latest(study, work.task, work.arguments)
     return job if remaining else None, remaining

@@ -8,7 +8,7 @@
   const chooser = () => document.getElementById("upload-file");
 
   async function ask(method, query, body, signal) {
-    const response = await fetch(`/upload?${new URLSearchParams(query)}`, { method, body, signal });
+    const response = await fetch(`upload?${new URLSearchParams(query)}`, { method, body, signal });
     const answer = await response.json().catch(() => ({}));
     if (!response.ok) throw new Error(answer.message ?? `The server refused the file (${response.status}).`);
     return answer;
@@ -35,7 +35,7 @@
       }
       show("");
       if (upload) dash.set_props("import-edited", { data: place.file });
-      else if (target()) dash.set_props("url", { pathname: "/import", search: `?upload=${place.upload}` });
+      else if (target()) dash.set_props("url", { pathname: new URL("import", location).pathname, search: `?upload=${place.upload}` });
     } catch (error) {
       const lost = error instanceof TypeError ? `${file.name} could not be sent. Choose it again.` : error.message;
       show(signal.aborted ? "" : lost);

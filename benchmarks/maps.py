@@ -18,7 +18,7 @@ import plotly.express as px
 from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
-from app.factory import create_app
+from app.factory import create_server
 from benchmarks.discovery import ROWS, imported, population
 from benchmarks.peers import run_peer
 from benchmarks.timings import SIZES, print_columns, seconds, shown
@@ -49,7 +49,7 @@ def responses(folder: Path) -> dict[str, str]:
     """Ours is the whole request, through Flask and Dash. The recipe's is only its three calls."""
     imported(folder, population(SIZES[-1]))("train s")
     scope = Scope(Workspace(folder / "w"))
-    study, client = scope.study("s"), create_app(scope, local_host=None).test_client()
+    study, client = scope.study("s"), create_server(scope.workspace, local_host="localhost").test_client()
     frame = places(study, Design()).assign(risk=risks(study), age=study.people.frame["age"])
     frame["number"] = frame["id"].astype(int)
     drawing = next(c for c in client.get("/_dash-dependencies").json if "map-drawing.data" in c["output"])

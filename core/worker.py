@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import Timeout
@@ -17,15 +18,21 @@ from core.analysis.rules.searching import SEARCH
 from core.base import Progress
 from core.errors import UserError, trace_without_values
 from core.workspace import jobs
-from core.workspace.folder import Workspace
+from core.workspace.folder import PUBLIC_DATABASE, Workspace
 from core.workspace.jobs import State
 from core.workspace.records import JobRecord, StudyRecord, VersionRecord
 from core.workspace.study import Study
-from core.workspace.supervisor import WORKER_LOCK
+from core.workspace.supervisor import WORKER_LOCK, any_server
 from core.workspace.viewer import OWNER
 
 POLL_SECONDS = 0.2
 LOCK_SECONDS = 2
+IDLE_SECONDS = 10 * 60
+"""Then it ends, which gives its memory back."""
+PUBLIC_SECONDS = 180
+"""For one job on the demo."""
+NICENESS = 19
+"""People's requests come first."""
 
 TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
@@ -43,7 +50,11 @@ class _CancelledError(Exception):
 
 
 def run(workspace: Workspace, job: JobRecord) -> None:
+    started = time.monotonic()
+
     def progress(share: float, message: str) -> None:
+        if workspace.public and time.monotonic() - started > PUBLIC_SECONDS:
+            raise UserError("This takes longer than the demo allows. Ask for less.")
         if not jobs.report(workspace, job, State.RUNNING, share, message):
             raise _CancelledError
 
@@ -63,24 +74,29 @@ def run(workspace: Workspace, job: JobRecord) -> None:
         jobs.report(workspace, job, State.DONE, 1, "Done")
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_servers(workspace: Workspace) -> None:
+    """It outlives the web process that started it, for as long as there is another."""
+    with suppress(OSError):  # the workspace may have gone
+        while any_server(workspace):
+            time.sleep(1)
     os._exit(0)
 
 
-def main(root: Path) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    workspace = Workspace(root)
-    try:
-        with workspace.lock(WORKER_LOCK).acquire(timeout=LOCK_SECONDS):
-            jobs.abandon(workspace, State.RUNNING)
-            while True:
-                if job := jobs.claim(workspace):
-                    run(workspace, job)
-                else:
-                    time.sleep(POLL_SECONDS)
-    except Timeout:
-        return  # another web process started its worker first
+def main(database: Path) -> None:
+    if sys.platform != "win32":
+        os.nice(NICENESS)
+    workspace = Workspace(database.parent, public=database.name == PUBLIC_DATABASE)
+    threading.Thread(target=_end_with_servers, args=[workspace], daemon=True).start()
+    # Unless another web process started its worker first.
+    with suppress(Timeout), workspace.lock(WORKER_LOCK).acquire(timeout=LOCK_SECONDS):
+        jobs.interrupt(workspace, State.RUNNING)
+        last_worked = time.monotonic()
+        while time.monotonic() - last_worked < IDLE_SECONDS:
+            if job := jobs.claim(workspace):
+                run(workspace, job)
+                last_worked = time.monotonic()
+            else:
+                time.sleep(POLL_SECONDS)
 
 
 if __name__ == "__main__":

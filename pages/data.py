@@ -7,7 +7,7 @@ from app.cache import cached
 from app.components import Child, button, card, facts, table
 from app.context import SHOWN, Shown, services, shown_study
 from app.page import Page
-from app.shell.address import go_to, query
+from app.shell.address import go_to, link, query
 from app.study_facts import USES, headcount, use_of
 from core import phrasing
 from core.analysis.calls.ledger import callable_now
@@ -71,7 +71,7 @@ def _model(study: Study, held: Overview) -> list[Child]:
     if (model := study.model) is None:
         return [html.P("There is no model yet. Opening the risk map trains one.", className="prose")]
     if is_external(study) or study.version.held:
-        to_refresh = dcc.Link("The Refresh page", href="/refresh" + query(study.record.name))
+        to_refresh = dcc.Link("The Refresh page", href=link("/refresh", query(study.record.name)))
         return [
             html.P(
                 [f"{model_words(study, model)}. ", to_refresh, " says how it does here."], className="prose"
@@ -103,7 +103,7 @@ def _model(study: Study, held: Overview) -> list[Child]:
 def _source(study: Study) -> list[Child]:
     rows = [(str(v.number), phrasing.day(v.day), v.source) for v in study.versions()]
     about = [html.P(study.record.about, className="prose")] if study.record.about else []
-    notes = [html.P(note, className="note") for note in study.version.notes.splitlines()]
+    notes = [html.P(note, className="note") for note in study.notes]
     return [*about, table(("Version", "Extract of", "From"), rows), *notes]
 
 

@@ -12,7 +12,7 @@ from app.components import button, card, closing_dialog, dialog, field, icon, op
 from app.context import clicked, services
 from app.downloads import address
 from app.page import WorkspacePage
-from app.shell.address import query, reopen
+from app.shell.address import link, query, reopen
 from core import phrasing
 from core.workspace.scope import Scope
 from core.workspace.study import Study
@@ -22,7 +22,7 @@ ASK, CHOSEN, NEW_NAME, WARNING = "study-ask", "study-chosen", "rename-name", "de
 
 
 def layout(scope: Scope, _given: Mapping[str, str]) -> Component:
-    add = dcc.Link([icon("upload"), "Import a file"], href="/import", className="btn btn-primary")
+    add = dcc.Link([icon("upload"), "Import a file"], href=link("/import"), className="btn btn-primary")
     studies = [scope.study(record.name) for record in scope.studies()]
     if not studies:
         return state(
@@ -69,7 +69,9 @@ def _row(study: Study, *, manages: bool) -> tuple[Any, ...]:
     if manages:
         actions = [
             dcc.Link(
-                "New version", href=f"/import?{urlencode({'into': record.name})}", className="btn btn-quiet"
+                "New version",
+                href=link(f"/import?{urlencode({'into': record.name})}"),
+                className="btn btn-quiet",
             ),
             *actions,
             *(
@@ -78,7 +80,7 @@ def _row(study: Study, *, manages: bool) -> tuple[Any, ...]:
             ),
         ]
     return (
-        dcc.Link(record.title, href="/" + query(record.name)),
+        dcc.Link(record.title, href=link("/", query(record.name))),
         study.schema.outcome_column.label,
         f"{version.rows:,}",
         f"{version.number}, of {phrasing.day(version.day)}",

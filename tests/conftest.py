@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from hypothesis import settings
 from app.cli import main
 from core.analysis.risks import train
 from core.data.columns import Role
-from core.demo.studies import train_examples
+from core.demo.public import open_demo
+from core.demo.sandbox import START
 from core.workspace.backup import back_up, restore
-from core.workspace.folder import Workspace
+from core.workspace.folder import DATABASE, Workspace
 from core.workspace.memory import forget
 from core.workspace.scope import Scope
 from tests.support import quiet, simulated_patients, table_of
@@ -38,10 +40,16 @@ def reference():
 
 
 @pytest.fixture(scope="session")
-def demo(_own_folders):
-    scope = Scope(Workspace(Path(os.environ["RISKMAP_DEMO_WORKSPACE"]), create=True))
-    train_examples(scope, quiet)
-    return scope
+def demo(_own_folders, tmp_path_factory):
+    """What a new visitor sees, as an ordinary workspace on the demo's own files, so that commands open it."""
+    shared, root = (
+        open_demo(Path(os.environ["RISKMAP_DEMO_WORKSPACE"]), quiet),
+        tmp_path_factory.mktemp("seen"),
+    )
+    shutil.copyfile(shared.root / START, root / DATABASE)
+    for folder in ("studies", "locks"):
+        (root / folder).symlink_to(shared.root / folder)
+    return Scope(Workspace(root))
 
 
 @pytest.fixture

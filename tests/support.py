@@ -1,7 +1,9 @@
 """Simulated data, and answers worked out without the code under test."""
 
 import operator
+import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -11,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from core.importing.choices import Choices
 from core.importing.drafting import Draft
@@ -18,7 +21,25 @@ from core.reading.files import read_sheet
 from core.reading.options import Reading
 
 RISKMAP = str(Path(sys.executable).with_name("riskmap"))
+PASSWORD = "only for the tests to use"
 TESTS = {"<=": operator.le, ">": operator.gt, "=": operator.eq}
+
+
+def needs(found, program):
+    """CI installs every program, so there one that is missing is a failure."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def signed_in(server, name):
+    browser = server.test_client()
+    assert browser.post("/sign-in", data={"name": name, "password": PASSWORD}).status_code == 303
+    return browser
 
 
 def quiet(_share, _message):

@@ -21,6 +21,7 @@ from app.cli import (
     serving,
     studies,
     threshold,
+    users,
 )
 from app.cli.files import explained
 from app.cli.options import WorkspaceOption
@@ -70,13 +71,17 @@ cli.command()(labs.labs)
 cli.command()(labs.panels)
 cli.command()(backups.backup)
 cli.command()(backups.restore)
+cli.add_typer(users.users, name="users")
+cli.command()(users.audit)
 
 
 @cli.callback()
 def _before(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Lets --workspace stand before the command as well as after it."""
     if workspace is not None and context.invoked_subcommand:
-        context.default_map = {context.invoked_subcommand: {"workspace": workspace}}
+        given = {"workspace": workspace}
+        of_users = dict.fromkeys(("list", "add", "change", "password", "remove"), given)
+        context.default_map = {context.invoked_subcommand: given, "users": of_users}
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from app.cli.options import (
     StudyArgument,
     WhereOption,
     WorkspaceOption,
+    exporting,
     open_cohort,
 )
 from app.cli.output import note, progress, report
@@ -105,6 +106,7 @@ def score(
         for remark in table.notes:
             note(remark)
         scores = score_sheet(study, table, cohort, accept_shift=accept_shift)
+    exporting(study, "risks", out)
     write_table(scores.table, out)
 
     for column, count in scores.unseen.items():

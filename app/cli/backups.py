@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import JsonOption, WorkspaceOption, open_scope, workspace_folder
+from app.cli.options import JsonOption, WorkspaceOption, exporting, open_scope, workspace_folder
 from app.cli.output import report
 from core.phrasing import counted
 
@@ -18,7 +18,8 @@ def backup(
     """Copy the workspace to one file. Riskmap may be running."""
     from core.workspace.backup import back_up
 
-    count = back_up(open_scope(workspace).workspace, out)
+    exporting(scope := open_scope(workspace), "backup", out)
+    count = back_up(scope.workspace, out)
     report({"files": count, "out": str(out)}, as_json, [f"Wrote {counted(count, 'file')} to {out}."])
 
 

@@ -14,6 +14,7 @@ from app.cli.options import (
     StudyArgument,
     WhereOption,
     WorkspaceOption,
+    exporting,
     open_cohort,
     open_scope,
 )
@@ -71,6 +72,7 @@ def written(
     if study.policy is None:
         risks.train(study, progress)
     found, done = call_list(study, cohort, narrowing), yield_of(study, cohort, narrowing.practice)
+    exporting(study, "call list", out)
     write_list(found, cohort, narrowing, out)
     if not study.schema.having(Role.ID):
         note(NO_IDS)

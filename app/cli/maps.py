@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.options import CohortOption, JsonOption, StudyArgument, WhereOption, WorkspaceOption, open_cohort
+from app.cli.options import (
+    CohortOption,
+    JsonOption,
+    StudyArgument,
+    WhereOption,
+    WorkspaceOption,
+    exporting,
+    open_cohort,
+)
 from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
@@ -55,6 +63,7 @@ def draw_map(
     embedding.make(study, design, progress)
     flat = plane(study, design)
     if out is not None:
+        exporting(study, "places on the map", out)
         write_table(places(study, design)[members(study, cohort)], out)
     anchors = sorted(anchors_of(flat.fitted), key=lambda anchor: -anchor.strength)
     told = flat.fitted and map_quality.explained(study, design)

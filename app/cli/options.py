@@ -42,7 +42,7 @@ def finite(value: float | None) -> float | None:
 def workspace_folder(given: Path | None) -> Path:
     from app.settings import Settings
 
-    return given or Settings().workspace
+    return given or Settings.read().workspace
 
 
 def open_scope(workspace: Path | None, *, create: bool = False, by: str | None = None) -> "Scope":
@@ -53,6 +53,12 @@ def open_scope(workspace: Path | None, *, create: bool = False, by: str | None =
     return Scope(
         Workspace(workspace_folder(workspace), create=create), actor=Actor(name=by) if by else local_user()
     )
+
+
+def exporting(whose: "Study | Scope", what: str, out: Path) -> None:
+    from core.workspace.audit import Action
+
+    whose.audit(Action.EXPORT, f"{what} to {out.resolve()}")
 
 
 def open_cohort(

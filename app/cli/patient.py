@@ -39,6 +39,7 @@ def patient(
     schema = study.schema
     subject = Subject(study) if person_id is None else Subject.named(study, person_id)
     risks.train(study, progress)
+    study.viewed([] if subject.index is None else subject.row.ids)
     tried = scenario(subject, dict(pairs(given, [column.name for column in schema.columns], "bmi=27")))
     if (risk := tried.risk) is None:
         raise UserError(

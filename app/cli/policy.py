@@ -12,6 +12,7 @@ from app.cli.options import (
     StudyArgument,
     WhereOption,
     WorkspaceOption,
+    exporting,
     finite,
     open_cohort,
     open_scope,
@@ -170,6 +171,7 @@ def export_model(
     from core.data.exporting import write_whole
 
     study = _using(open_scope(workspace).study(name), model)
+    exporting(study, "model", out)
     write_whole(out, lambda draft: sharing.export_model(study, draft))
     report({"out": str(out)}, as_json, [f"Wrote the model to {out}."])
 
@@ -211,5 +213,6 @@ def write_report(
             "The report is of a model, and this study goes by a score and has too few cases for one."
         )
     text = render(reports.report(_using(study, None), cohort))
+    exporting(study, "report", out)
     write_whole(out, lambda draft: draft.write_text(text, "utf-8"))
     report({"out": str(out)}, as_json, [f"Wrote the report to {out}."])

@@ -20,33 +20,40 @@ HostOption = Annotated[str, typer.Option(help="The address to listen on.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65_535, help="The port; 0 takes any free one.")]
 
 
-def demo(host: HostOption = DEFAULT_HOST, port: PortOption = DEFAULT_PORT) -> None:
+def demo(
+    host: HostOption = DEFAULT_HOST,
+    port: PortOption = DEFAULT_PORT,
+    prepare: Annotated[
+        bool, typer.Option("--prepare", help="Work out all that its pages first show, and stop.")
+    ] = False,
+) -> None:
     """Serve the bundled studies. Your own workspace is never opened."""
+    from app.access.transport import is_loopback
     from app.factory import create_demo
-    from app.security import is_loopback
 
+    if prepare:
+        from app.preparing import prepare_demo
+
+        prepare_demo(note)
+        return
     _listen(create_demo(progress, local_host=host if is_loopback(host) else None), host, port)
 
 
 def serve(
     host: HostOption = DEFAULT_HOST, port: PortOption = DEFAULT_PORT, workspace: WorkspaceOption = None
 ) -> None:
-    """Serve the workspace, to this computer only."""
-    from app.security import is_loopback
-
-    if not is_loopback(host):
-        raise UserError(
-            f"Riskmap has no sign-in, so it serves patient data to this computer only, not on '{host}'. "
-            f"Leave out --host, or use {DEFAULT_HOST}."
-        )
-    from app.factory import create_app
-    from app.record_link import checked_template
+    """Serve the workspace. Until it has an account, that is to this computer only."""
+    from app.access.transport import is_loopback
+    from app.factory import create_server
     from app.settings import Settings
 
-    record_url = checked_template(Settings().record_url)
-    _listen(
-        create_app(open_scope(workspace, create=True), local_host=host, record_url=record_url), host, port
+    local = is_loopback(host)
+    application = create_server(
+        open_scope(workspace, create=True).workspace, local_host=host if local else None
     )
+    if not (local or Settings.read().public_url):
+        note("Warning: this is plain HTTP, which the network can read. docs/deployment.md puts TLS in front.")
+    _listen(application, host, port)
 
 
 def _listen(application: "Flask", host: str, port: int) -> None:
@@ -67,4 +74,12 @@ def _listen(application: "Flask", host: str, port: int) -> None:
     largest = application.config["MAX_CONTENT_LENGTH"]
     # A part of an upload is held in memory, or it would pass through a file outside the workspace.
     buffers = {"max_request_body_size": largest, "inbuf_overflow": largest, "recv_bytes": RECEIVED_AT_ONCE}
-    run(application, sockets=[listener], threads=THREADS, ident="Riskmap", **buffers)
+    # The application itself decides whether to believe a proxy.
+    run(
+        application,
+        sockets=[listener],
+        threads=THREADS,
+        ident="Riskmap",
+        clear_untrusted_proxy_headers=False,
+        **buffers,
+    )

@@ -11,6 +11,7 @@ from app.cli.options import (
     StudyArgument,
     WhereOption,
     WorkspaceOption,
+    exporting,
     open_cohort,
     open_scope,
 )
@@ -76,7 +77,9 @@ def export(
     from core.analysis.extracts import rows_of
     from core.data.exporting import write_table
 
-    rows = rows_of(*open_cohort(workspace, name, where, cohort_name))
+    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    rows = rows_of(study, cohort)
+    exporting(study, "rows", out)
     write_table(rows, out)
     report({"rows": len(rows), "out": str(out)}, as_json, [f"Wrote {counted(len(rows), 'row')} to {out}."])
 

@@ -6,21 +6,28 @@ from dash.development.base_component import Component
 from app.components import aria, state
 from app.context import COHORT, EXACT, SHOWN
 from app.map_choice import ADJUSTED
-from app.shell import address, cohort_bar, notices, patient, router
+from app.shell import account, address, cohort_bar, guide, notices, patient, router
 
-INDEX = """<!DOCTYPE html>
+_INDEX = """<!DOCTYPE html>
 <html lang="en">
-<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">{%css%}</head>
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="{prefix}/assets/logo.svg">{%css%}</head>
 <body>{%app_entry%}<input type="file" id="upload-file" hidden>
 <footer>{%config%}{%scripts%}{%renderer%}</footer></body>
 </html>"""
 
 
-def shell() -> Component:
+def index(prefix: str) -> str:
+    return _INDEX.replace("{prefix}", prefix)
+
+
+def shell(prefix: str, *, public: bool) -> Component:
     sidebar = html.Aside(
         [
-            html.Div([html.Img(src="/assets/logo.svg", alt=""), html.Span("Riskmap")], className="brand"),
+            html.Div(
+                [html.Img(src=f"{prefix}/assets/logo.svg", alt=""), html.Span("Riskmap")], className="brand"
+            ),
             html.Nav(id=router.NAVIGATION, **aria(label="Pages")),
+            html.Div(id=account.BOX, className="who-am-i"),
             html.P("Supports clinical judgement. Not a certified medical device.", className="small-print"),
         ],
         className="sidebar",
@@ -41,6 +48,7 @@ def shell() -> Component:
             sidebar,
             html.Div([top, notices.layout(), page], className="stage"),
             cohort_bar.FILTER.layout(),
+            *([guide.layout(prefix)] if public else []),
         ],
         className="shell",
     )

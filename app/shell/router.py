@@ -12,13 +12,14 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from app.components import icon, state
+from app.components import Child, icon, state
 from app.context import COHORT, SHOWN, Shown, services
 from app.page import Entry, Page, WorkspacePage
-from app.shell import notices, training
-from app.shell.address import REOPEN, URL, query, read_query
+from app.shell import account, notices, training
+from app.shell.address import REOPEN, URL, link, query, read_query
 from core.errors import UserError
 from core.workspace.records import StudyRecord
+from core.workspace.scope import Scope
 from core.workspace.study import Study
 
 CONTENT, NAVIGATION, STUDY_MENU, TOP_BAR = "content", "navigation", "study-menu", "top-bar"
@@ -26,6 +27,10 @@ CONTENT, NAVIGATION, STUDY_MENU, TOP_BAR = "content", "navigation", "study-menu"
 
 def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: WorkspacePage) -> None:
     """`welcome` stands in for the pages of a study while there is none."""
+
+    @dash.callback(Output(account.BOX, "children"), Input(account.BOX, "id"))
+    def show_account(_loaded: str) -> list[Child]:
+        return account.box(services().scope)
 
     @dash.callback(
         output={
@@ -41,7 +46,8 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
     )
     def route(path: str, search: str | None, _reopen: object, before: Shown | None) -> dict[str, Any]:
         scope = services().scope
-        page = next((page for page in pages if page.path == path), pages[0])
+        page = next((page for page in pages if link(page.path) == path), pages[0])
+        offered = [page for page in pages if page.right is None or scope.actor.can(page.right)]
         given, records = read_query(search), scope.studies()
         name, key = given.get("study"), given.get("cohort")
         if not records and isinstance(page, Page):
@@ -49,7 +55,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
         closed = {
             "shown": None,
             "cohort": None,
-            "navigation": _navigation(pages, page, ""),
+            "navigation": _navigation(offered, page, ""),
             "menu": None,
             "no_bar": True,
         }
@@ -57,8 +63,12 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
             notices.hide()
             back = query(name, key) if name and scope.has(name) else ""
             return closed | {
-                "content": _framed(page, page.layout(scope, given), uuid4().hex),
-                "navigation": _navigation(pages, page, back),
+                "content": _framed(
+                    page,
+                    page.layout(scope, given) if page in offered else _refusal(scope, page, welcome),
+                    uuid4().hex,
+                ),
+                "navigation": _navigation(offered, page, back),
             }
         name = name or records[0].name
         stays = (
@@ -72,7 +82,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
         except UserError as error:
             # Showing everyone in place of a lost selection would pass for an answer.
             known = any(record.name == name for record in records)
-            way_out = dcc.Link("Start again", href=page.path + query(name if known else records[0].name))
+            way_out = dcc.Link("Start again", href=link(page.path, query(name if known else records[0].name)))
             return closed | {
                 "content": state("signpost-split", "This link leads nowhere", html.P(str(error)), way_out)
             }
@@ -82,10 +92,26 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
             "shown": no_update if stays else Shown(path=page.path, study=name, version=study.version.number),
             "cohort": key,
             "content": no_update if stays else _content(page, study),
-            "navigation": _navigation(pages, page, query(name, key)),
+            "navigation": _navigation(offered, page, query(name, key)),
             "menu": no_update if stays else _study_menu(records, study, page),
             "no_bar": False,
         }
+
+
+def _refusal(scope: Scope, page: WorkspacePage, welcome: WorkspacePage) -> Component:
+    back = dcc.Link("Back to the risk map", href=link("/"))
+    if scope.workspace.public:
+        own = html.P("Patient data belongs on your own computer. With Riskmap installed there, run:")
+        return state(
+            "shield-lock",
+            f"The demo has no {'uploads' if page is welcome else page.title.lower()}",
+            own,
+            html.Pre("riskmap serve"),
+            back,
+        )
+    if not scope.studies():
+        return state("folder2-open", "There is no study yet", html.P("An administrator imports them."))
+    return state("shield-lock", "This page is for administrators", back)
 
 
 def _content(page: Page, study: Study) -> list[Component]:
@@ -94,7 +120,7 @@ def _content(page: Page, study: Study) -> list[Component]:
             "Its units, words or ids may have changed, so no risk is shown until someone has looked."
         )
         look = dcc.Link(
-            "See what changed", href="/refresh" + query(study.record.name), className="btn btn-primary"
+            "See what changed", href=link("/refresh", query(study.record.name)), className="btn btn-primary"
         )
         body = state("pause-circle", "The newest extract is on hold", why, look)
     else:
@@ -113,7 +139,7 @@ def _navigation(pages: Sequence[Entry], current: Entry, search: str) -> list[Com
         entries.append(html.P(group, className="nav-group"))
         entries += [
             dbc.NavLink(
-                [icon(page.icon), html.Span(page.title)], href=page.path + search, active=page is current
+                [icon(page.icon), html.Span(page.title)], href=link(page.path, search), active=page is current
             )
             for page in members
         ]
@@ -123,7 +149,7 @@ def _navigation(pages: Sequence[Entry], current: Entry, search: str) -> list[Com
 def _study_menu(records: Sequence[StudyRecord], study: Study, page: Page) -> Component:
     items = [
         dbc.DropdownMenuItem(
-            record.title, href=page.path + query(record.name), active=record.id == study.record.id
+            record.title, href=link(page.path, query(record.name)), active=record.id == study.record.id
         )
         for record in records
     ]

@@ -24,6 +24,8 @@ A = TypeVar("A", bound=Frozen)
 class _Asked(Frozen):
     viewer: Viewer
     question: str
+    model: str | None = None
+    """The one that the asker has in use, where the answer rests on it."""
 
 
 class _TooLongError(Exception):
@@ -43,7 +45,8 @@ class Lengthy(Generic[Q, A]):
     rests_on_model: Callable[[Q], bool] = lambda _question: False
 
     def arguments(self, study: Study, question: Q) -> str:
-        return _Asked(viewer=study.viewer, question=question.model_dump_json()).model_dump_json()
+        model = study.model_key if self.rests_on_model(question) else None
+        return _Asked(viewer=study.viewer, question=question.model_dump_json(), model=model).model_dump_json()
 
     def is_answered(self, study: Study, question: Q) -> bool:
         return self._path(study, question).exists()
@@ -68,7 +71,8 @@ class Lengthy(Generic[Q, A]):
     def work(self, study: Study, arguments: str, progress: Progress) -> None:
         asked = _Asked.model_validate_json(arguments)
         question = self.question.model_validate_json(asked.question)
-        self._settle(replace(study, viewer=asked.viewer), question, now_and_then(progress))
+        chosen = next((model for model in study.models() if model.id == asked.model), None)
+        self._settle(replace(study, viewer=asked.viewer, chosen=chosen), question, now_and_then(progress))
 
     def _settle(self, study: Study, question: Q, progress: Progress) -> None:
         text = self.compute(study, question, progress).model_dump_json()

@@ -15,6 +15,7 @@ from core.base import Ints, Mask
 from core.errors import UserError
 from core.evaluation.confusion import Confusion, sweep
 from core.screening.entries import MAX_NOTE, Placement
+from core.workspace import audit
 from core.workspace.actor import Right
 from core.workspace.records import ModelRecord, Origin, PolicyRecord, local
 from core.workspace.study import Study
@@ -141,4 +142,11 @@ def adopt(
         if last != seen:
             raise UserError("Somebody has just adopted another policy. Reload, and look at that one first.")
         session.add(record)
+        audit.add(
+            session,
+            study.actor,
+            audit.Action.POLICY,
+            f"policy {record.number}: {line.words}",
+            study.record.name,
+        )
     return record

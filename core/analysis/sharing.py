@@ -23,6 +23,7 @@ from core.importing.shifts import doubt, shifts
 from core.models.files import CARD_FILE, MEMBERS_FILE, RECALIBRATION_FILE
 from core.screening.disclosure import LARGEST_REDACTED, rounded
 from core.workspace.actor import Right
+from core.workspace.audit import Action
 from core.workspace.records import ModelRecord, Origin
 from core.workspace.study import Study
 
@@ -88,6 +89,8 @@ def card_of(study: Study) -> Card:
 def import_model(study: Study, path: Path) -> tuple[ModelRecord, list[str]]:
     """It is not used until it is adopted. With it come things to check first."""
     study.actor.require(Right.ADOPT)
+    if study.workspace.public:
+        raise UserError("The demo takes no uploads.")
     with tempfile.TemporaryDirectory(dir=study.workspace.drafts_folder) as name:
         card = _unpack(path, unpacked := Path(name))
         if why := misfit(card.learned, study.whole.schema, imported=True):
@@ -100,6 +103,7 @@ def import_model(study: Study, path: Path) -> tuple[ModelRecord, list[str]]:
 
         record = ModelRecord(origin=Origin.IMPORTED, schema_json=card.learned.model_dump_json())
         add_model(study, record, save)
+    study.audit(Action.IMPORT, f"model {record.number}")
     return record, doubts_about(study, record)
 
 

@@ -32,8 +32,25 @@ def kidney_injury() -> pd.DataFrame:
 
 
 def practice_network() -> pd.DataFrame:
+    return _in_practices(people(12_000, SEED + 1))
+
+
+def next_month() -> pd.DataFrame:
+    """Of the network: some have left, some have new measurements or a diagnosis, and 1,500 have joined."""
+    rng, first, joined = (
+        np.random.default_rng(SEED),
+        people(12_000, SEED + 1),
+        people(13_500, SEED + 3)[12_000:],
+    )
+    gain = rng.normal(0.3, 1.2, len(first)) * (rng.random(len(first)) < 0.25)
+    first["bmi"], first["waist"] = (first["bmi"] + gain).round(1), (first["waist"] + 2.1 * gain).round()
+    first["diabetes"] |= rng.random(len(first)) < first["true_diabetes"] / 30
+    everyone = _in_practices(pd.concat([first, joined], ignore_index=True))
+    return everyone[rng.random(len(everyone)) > 0.02]
+
+
+def _in_practices(table: pd.DataFrame) -> pd.DataFrame:
     """The phone numbers are in the range that Ofcom keeps for drama, and the domain is one for examples."""
-    table = people(12_000, SEED + 1)
     number = pd.Series(np.arange(1, len(table) + 1)).astype("str").str.zfill(5)
     days_ago = np.random.default_rng(SEED).integers(1, 366, len(table)).astype("timedelta64[D]")
     points = (

@@ -12,19 +12,32 @@ class Right(StrEnum):
 
     CALL = "work the call list"
     ADOPT = "change the policy or its models"
-    MANAGE = "change the studies"
+    NAME = "name cohorts"
+    MANAGE = "manage data or accounts"
+
+
+class ForbiddenError(UserError):
+    pass
 
 
 class Actor(Frozen):
     name: str
     rights: frozenset[Right] = frozenset(Right)
+    address: str = ""
+    """That their request came from."""
+    token: str = ""
+    """Tells apart visitors, who share a name."""
+
+    @property
+    def key(self) -> str:
+        return self.token or self.name
 
     def can(self, right: Right) -> bool:
         return right in self.rights
 
     def require(self, right: Right) -> None:
         if not self.can(right):
-            raise UserError(f"{self.name} cannot {right}.")
+            raise ForbiddenError(f"{self.name} cannot {right}.")
 
 
 def local_user() -> Actor:

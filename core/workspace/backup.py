@@ -8,9 +8,12 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+from sqlalchemy import delete
+
 from core.data.exporting import write_whole
 from core.errors import UserError
 from core.workspace.folder import DATABASE, PRIVATE_FILE, PRIVATE_FOLDER, Workspace
+from core.workspace.records import SessionRecord
 
 _NEEDED = """
     SELECT study_id || '/version-' || number || '.parquet' FROM versions
@@ -63,7 +66,10 @@ def restore(path: Path, root: Path) -> Workspace:
                 part.chmod(PRIVATE_FOLDER if part.is_dir() else PRIVATE_FILE)
             if not all(file.exists() for file in _needed(draft / DATABASE, draft)):
                 raise zipfile.BadZipFile
-            Workspace(draft).engine.dispose()
+            unpacked = Workspace(draft)
+            with unpacked.write() as session:
+                session.execute(delete(SessionRecord))
+            unpacked.database.engine.dispose()
             draft.replace(root)
     except (zipfile.BadZipFile, KeyError, EOFError, zlib.error, sqlite3.DatabaseError) as error:
         raise UserError(f"'{path}' is not a backup of Riskmap, or it is damaged.") from error

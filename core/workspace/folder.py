@@ -1,47 +1,44 @@
 """The workspace on disk: a database, a folder for each study, a cache and locks."""
 
 import os
+import secrets
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from core.errors import UserError
+from core.workspace.database import Database
 from core.workspace.memory import forget
-from core.workspace.records import REVISION
+from core.workspace.records import ModelRecord, VersionRecord
 
-DATABASE = "riskmap.sqlite"
+DATABASE, PUBLIC_DATABASE = "riskmap.sqlite", "demo.sqlite"
+"""The names differ so that neither kind of workspace is ever opened as the other."""
 FOLDERS = ("studies", "cache", "locks", "drafts", "uploads")
-MIGRATIONS = Path(__file__).with_name("migrations")
 PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
-BUSY_SECONDS = 30
+LOCK_POLL_SECONDS = 0.01
 
 
 class Workspace:
-    def __init__(self, root: Path, *, create: bool = False) -> None:
-        self.root = root.expanduser().resolve()
-        database = self.root / DATABASE
-        if not create and not self.exists(root):
+    def __init__(self, root: Path, *, create: bool = False, public: bool = False) -> None:
+        """A `public` one is the demo's. Everything that its visitors can add to is bounded."""
+        self.root, self.public = root.expanduser().resolve(), public
+        database, other = (self.root / name for name in (DATABASE, PUBLIC_DATABASE)[:: -1 if public else 1])
+        if other.exists():
+            held = "real data, which the demo never opens" if public else "the public demo"
+            raise UserError(f"'{self.root}' holds {held}. Choose another folder.")
+        if not (create or database.is_file()):
             raise UserError(
                 f"There is no workspace in '{self.root}'. "
                 "Start one with `riskmap import` or `riskmap examples`."
             )
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(database)),
-            connect_args={"timeout": BUSY_SECONDS},
-            hide_parameters=True,
-        )
-        event.listen(self.engine, "connect", _on_connect)
-        event.listen(self.engine, "begin", _on_begin)
-        self._read = sessionmaker(self.engine, expire_on_commit=False)
-        self._write = sessionmaker(self.engine.execution_options(writing=True), expire_on_commit=False)
+        self._database = Database(database)
         try:
             self.root.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
             for name in FOLDERS:
@@ -49,7 +46,7 @@ class Workspace:
             with self.lock("database"):
                 if not database.exists():
                     database.touch(PRIVATE_FILE)
-                self._migrate()
+                self._database.migrate()
         except (OSError, DatabaseError) as error:
             reason = error.strerror if isinstance(error, OSError) else error.orig
             raise UserError(f"Cannot open the workspace in '{self.root}': {reason}.") from error
@@ -58,16 +55,45 @@ class Workspace:
     def exists(root: Path) -> bool:
         return (root.expanduser() / DATABASE).is_file()
 
+    @property
+    def database(self) -> Database:
+        return self._database
+
+    @property
+    def shared(self) -> "Workspace":
+        """Where jobs and unnamed cohorts go. It is itself, but for a visitor's sandbox."""
+        return self
+
     def read(self) -> Session:
-        return self._read()
+        return self.database.read()
 
     def write(self) -> AbstractContextManager[Session]:
         """One transaction that holds the write lock from its start, so that a check and a change are one."""
-        return self._write.begin()
+        return self.database.write()
 
-    def lock(self, name: str) -> BaseFileLock:
+    def take_prepared(self, kind: type[VersionRecord] | type[ModelRecord], **having: object) -> bool:
+        """Whether such a record was made beforehand, and has now been taken. Only a sandbox has any."""
+        return False
+
+    def lock(self, name: str, *, thread_local: bool = True) -> BaseFileLock:
         """Shared between processes, and released by the system when its holder dies."""
-        return FileLock(self.root / "locks" / name, mode=PRIVATE_FILE)
+        path = self.locks_folder / name
+        return FileLock(path, mode=PRIVATE_FILE, thread_local=thread_local, poll_interval=LOCK_POLL_SECONDS)
+
+    @cached_property
+    def secret(self) -> str:
+        """Made on first use, for all the web processes to sign cookies with. No backup holds it."""
+        path = self.root / "secret"
+        with self.lock("secret"):
+            if not path.exists():
+                with self.draft() as folder:
+                    (folder / path.name).write_text(secrets.token_hex(32), "ascii")
+                    self.publish(folder / path.name, path)
+        return path.read_text("ascii")
+
+    @property
+    def locks_folder(self) -> Path:
+        return self.root / "locks"
 
     @property
     def cache_folder(self) -> Path:
@@ -108,35 +134,5 @@ class Workspace:
             entry.unlink(missing_ok=True)
         forget(study_id)
         # Deleted records stay readable in the write-ahead log until it is emptied.
-        with closing(self.engine.raw_connection()) as connection:
+        with closing(self.database.engine.raw_connection()) as connection:
             connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _migrate(self) -> None:
-        with self.engine.begin() as connection:
-            stored = None
-            if inspect(connection).has_table("alembic_version"):
-                stored = connection.scalar(text("SELECT version_num FROM alembic_version"))
-            if stored == REVISION:
-                return
-            if stored is not None and stored > REVISION:
-                raise UserError(f"A newer Riskmap wrote the workspace in '{self.root}'. Upgrade to open it.")
-            from alembic import command
-            from alembic.config import Config
-
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
-
-
-def _on_connect(connection: sqlite3.Connection, _: object) -> None:
-    # Left to itself, the driver opens no transaction round a change of schema.
-    connection.isolation_level = None
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA secure_delete = ON")
-
-
-def _on_begin(connection: Connection) -> None:
-    connection.exec_driver_sql(
-        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN"
-    )

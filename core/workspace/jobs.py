@@ -2,11 +2,20 @@
 
 from enum import StrEnum
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy.orm import Session, aliased
 
+from core.errors import UserError
+from core.workspace.actor import Right
 from core.workspace.folder import Workspace
 from core.workspace.records import JobRecord
 from core.workspace.study import Study
+
+MOST_INTERRUPTIONS = 2
+"""A job that has taken the worker down this often is not started again."""
+MOST_FINISHED = 2_000
+PUBLIC_LIMITS = {"asker": 3, "address": 10, "everyone": 40}
+"""Unfinished jobs, on the public demo."""
 
 
 class State(StrEnum):
@@ -21,44 +30,54 @@ UNFINISHED = (State.QUEUED, State.RUNNING)
 
 
 def latest(study: Study, task: str, arguments: str = "") -> JobRecord | None:
-    with study.workspace.read() as session:
-        query = select(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
-        return session.scalar(query.order_by(JobRecord.id.desc()))
+    with study.workspace.shared.read() as session:
+        return session.scalar(
+            select(JobRecord).where(*_same(study, task, arguments)).order_by(JobRecord.id.desc())
+        )
 
 
 def enqueue(study: Study, task: str, arguments: str = "") -> None:
     """Everyone who asks for the same work while it is under way shares one job."""
-    with study.workspace.write() as session:
-        same = select(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
-        if session.scalar(same.where(JobRecord.state.in_(UNFINISHED))) is None:
-            session.add(
-                JobRecord(
-                    task=task,
-                    arguments=arguments,
-                    version_id=study.version.id,
-                    state=State.QUEUED,
-                    message="Waiting to start",
-                )
-            )
+    actor = study.actor
+    with study.workspace.shared.write() as session:
+        if session.scalar(select(JobRecord.id).where(*_same(study, task, arguments), _unfinished())):
+            return
+        if study.workspace.public:
+            _require_room(session, actor.key, actor.address)
+        job = JobRecord(task=task, arguments=arguments, version_id=study.version.id, state=State.QUEUED)
+        job.message, job.asker, job.address = "Waiting to start", actor.key, actor.address
+        session.add(job)
+        session.flush()
+        session.execute(delete(JobRecord).where(JobRecord.id < job.id - MOST_FINISHED, ~_unfinished()))
 
 
 def cancel(study: Study, task: str, arguments: str = "") -> None:
     """The worker stops at its next report of progress."""
-    with study.workspace.write() as session:
-        same = update(JobRecord).filter_by(version_id=study.version.id, task=task, arguments=arguments)
-        session.execute(same.where(JobRecord.state.in_(UNFINISHED)).values(state=State.CANCELLED))
+    with study.workspace.shared.write() as session:
+        for job in session.scalars(select(JobRecord).where(*_same(study, task, arguments), _unfinished())):
+            if job.asker != study.actor.key and not study.actor.can(Right.MANAGE):
+                raise UserError("Somebody else asked for this first, so it goes on.")
+            job.state = State.CANCELLED
 
 
 def withdraw(study: Study, task: str, job_id: int) -> None:
-    """As if it had not been asked for, so that whoever still wants it starts it again."""
-    with study.workspace.write() as session:
-        same = delete(JobRecord).filter_by(version_id=study.version.id, task=task, id=job_id)
-        session.execute(same.where(JobRecord.state.in_(UNFINISHED)))
+    """As if one had not asked for it, so that whoever still wants it starts it again."""
+    with study.workspace.shared.write() as session:
+        own = delete(JobRecord).filter_by(
+            version_id=study.version.id, task=task, id=job_id, asker=study.actor.key
+        )
+        session.execute(own.where(_unfinished()))
 
 
 def claim(workspace: Workspace) -> JobRecord | None:
-    """The oldest waiting job, now marked as running."""
-    waiting = select(JobRecord).filter_by(state=State.QUEUED).order_by(JobRecord.id)
+    """The next job, now marked as running. Addresses take turns, and then those who ask from each."""
+    other = aliased(JobRecord)
+    served = select(func.coalesce(func.max(other.id), 0)).where(other.state != State.QUEUED)
+    turns = (
+        served.where(same).scalar_subquery()
+        for same in (other.address == JobRecord.address, other.asker == JobRecord.asker)
+    )
+    waiting = select(JobRecord).filter_by(state=State.QUEUED).order_by(*turns, JobRecord.id).limit(1)
     with workspace.read() as session:
         if session.scalar(waiting) is None:
             return None
@@ -75,10 +94,33 @@ def report(workspace: Workspace, job: JobRecord, state: State, progress: float, 
         return session.scalar(running.values(state=state, progress=progress, message=message)) is not None
 
 
-def abandon(workspace: Workspace, *states: State) -> None:
-    """Fail the jobs that a dead worker left in these states."""
+def interrupt(workspace: Workspace, *states: State) -> None:
+    """The jobs that a dead worker left in these states wait to start again, or else fail."""
     with workspace.write() as session:
-        message = "The background worker stopped before it finished. Nothing was lost."
-        session.execute(
-            update(JobRecord).where(JobRecord.state.in_(states)).values(state=State.FAILED, message=message)
-        )
+        for job in session.scalars(select(JobRecord).where(JobRecord.state.in_(states))):
+            job.interruptions += 1
+            job.state, job.progress, job.message = State.QUEUED, 0, "Starting again"
+            if job.interruptions >= MOST_INTERRUPTIONS:
+                job.state, job.message = (
+                    State.FAILED,
+                    "The background worker stopped before it finished. Nothing was lost.",
+                )
+
+
+def _same(study: Study, task: str, arguments: str) -> tuple[ColumnElement[bool], ...]:
+    return JobRecord.version_id == study.version.id, JobRecord.task == task, JobRecord.arguments == arguments
+
+
+def _unfinished() -> ColumnElement[bool]:
+    return JobRecord.state.in_(UNFINISHED)
+
+
+def _require_room(session: Session, asker: str, address: str) -> None:
+    waiting = session.execute(select(JobRecord.asker, JobRecord.address).where(_unfinished())).all()
+    counts = {
+        "asker": sum(job.asker == asker for job in waiting),
+        "address": sum(job.address == address for job in waiting),
+        "everyone": len(waiting),
+    }
+    if any(counts[whose] >= most for whose, most in PUBLIC_LIMITS.items()):
+        raise UserError("The demo shares one worker, and it has enough to do. Try again in a minute.")

@@ -3,10 +3,10 @@
 from datetime import UTC, date, datetime
 from enum import StrEnum
 
-from sqlalchemy import Double, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-REVISION = "0005"
+REVISION = "0006"
 """The newest migration. Knowing it here spares every start the cost of importing Alembic."""
 
 
@@ -196,4 +196,53 @@ class JobRecord(Record):
     state: Mapped[str]
     progress: Mapped[float] = mapped_column(default=0.0)
     message: Mapped[str] = mapped_column(default="")
+    asker: Mapped[str] = mapped_column(server_default="")
+    address: Mapped[str] = mapped_column(server_default="")
+    interruptions: Mapped[int] = mapped_column(server_default="0")
     created: Mapped[datetime] = mapped_column(default=now)
+
+
+class AccountRecord(Record):
+    __tablename__ = "accounts"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[str]
+    practices: Mapped[list[str] | None] = mapped_column(JSON)
+    """None for all of them."""
+    password_hash: Mapped[str | None]
+    """None for single sign-on."""
+    subject: Mapped[str | None]
+    """Who the provider said it was, at the first sign-in."""
+    created: Mapped[datetime] = mapped_column(default=now)
+
+
+class SessionRecord(Record):
+    __tablename__ = "sessions"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    account: Mapped[str] = mapped_column(ForeignKey("accounts.name", ondelete="CASCADE"))
+    created: Mapped[datetime] = mapped_column(default=now)
+    seen: Mapped[datetime] = mapped_column(default=now)
+
+
+class AttemptRecord(Record):
+    """A recent sign-in that has not succeeded."""
+
+    __tablename__ = "attempts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name_key: Mapped[str]
+    address: Mapped[str]
+    created: Mapped[datetime] = mapped_column(default=now)
+
+
+class AuditRecord(Record):
+    __tablename__ = "audit"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    created: Mapped[datetime] = mapped_column(default=now)
+    actor: Mapped[str]
+    address: Mapped[str]
+    action: Mapped[str]
+    study: Mapped[str]
+    detail: Mapped[str]

@@ -13,7 +13,8 @@ from core.errors import UserError, listing
 from core.importing.choices import Choices
 from core.importing.shifts import respelled_ids, shifts
 from core.keys import content_key, file_key
-from core.workspace.actor import Actor, local_user
+from core.workspace import audit
+from core.workspace.actor import Actor, Right, local_user
 from core.workspace.folder import Workspace
 from core.workspace.records import StudyRecord, VersionRecord
 from core.workspace.study import Study, check_name, table_name
@@ -30,7 +31,13 @@ class Scope:
     @property
     def manages(self) -> bool:
         """Whether the viewer may add, change and remove studies."""
-        return self.viewer == OWNER
+        return self.actor.can(Right.MANAGE)
+
+    def require(self, right: Right) -> None:
+        self.actor.require(right)
+
+    def audit(self, action: audit.Action, detail: str) -> None:
+        audit.record(self.workspace, self.actor, action, detail)
 
     def has(self, name: str) -> bool:
         return any(record.name == name for record in self.studies())
@@ -80,7 +87,7 @@ class Scope:
         extracted: date | None = None,
     ) -> Study:
         """Store the table as the study's newest version, unless it already is. Older versions stay."""
-        self.viewer.require_owner("import data")
+        self.require(Right.MANAGE)
         check_name(name)
         doubts: list[str] = []
         if self.has(name):
@@ -134,32 +141,36 @@ class Scope:
                         doubts="\n".join(doubts),
                     )
                     session.add(version)
+                    told = f"version {version.number}, {len(table):,} rows, from {source}"
+                    audit.add(session, self.actor, audit.Action.IMPORT, told, name)
                     self.workspace.publish(draft, self.workspace.path(study.id, table_name(version)))
         return Study(self.workspace, self.viewer, study, version, self.actor)
 
     def rename(self, name: str, new_name: str) -> None:
-        self.viewer.require_owner("rename a study")
+        self.require(Right.MANAGE)
         check_name(new_name)
         study_id = self.study(name).record.id
         with self.workspace.write() as session:
             if session.scalar(select(StudyRecord.id).filter_by(name=new_name)) not in (None, study_id):
                 raise UserError(f"There is already a study '{new_name}'. Choose another name.")
             session.execute(update(StudyRecord).filter_by(id=study_id).values(name=new_name, title=new_name))
+            audit.add(session, self.actor, audit.Action.STUDY, f"renamed to {new_name}", name)
 
     def delete(self, name: str) -> None:
         """With every version, model, policy, call, cohort and cached result."""
-        self.viewer.require_owner("delete a study")
+        self.require(Right.MANAGE)
         study_id = self.study(name).record.id
         with self.workspace.write() as session:
             session.execute(delete(StudyRecord).filter_by(id=study_id))
+            audit.add(session, self.actor, audit.Action.STUDY, "deleted", name)
         self.workspace.purge(study_id)
 
     def start_upload(self, plan: Plan) -> Upload:
-        self.viewer.require_owner("import data")
+        self.require(Right.MANAGE)
         return Upload.start(self.workspace, plan)
 
     def upload(self, token: str) -> Upload:
-        self.viewer.require_owner("import data")
+        self.require(Right.MANAGE)
         return Upload(self.workspace, token)
 
     def uploads(self) -> list[Upload]:

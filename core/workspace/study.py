@@ -1,7 +1,7 @@
 """One version of a study, as one viewer may see it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,8 @@ from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
 from core.keys import code_key, content_key
-from core.workspace.actor import Actor, local_user
+from core.workspace import audit
+from core.workspace.actor import Actor, Right, local_user
 from core.workspace.folder import Workspace
 from core.workspace.memory import remember
 from core.workspace.records import (
@@ -40,6 +41,7 @@ from core.workspace.viewer import OWNER, Viewer
 COHORT_KEY_LENGTH = 16
 CELLS_AT_ONCE = 1_000_000
 MAX_NAME_LENGTH = 80
+PUBLIC_COHORTS = {"kept": 3_000, "bytes": 50_000}
 
 T = TypeVar("T")
 
@@ -63,6 +65,23 @@ class Study:
         return self.remember(
             "schema", lambda: self.viewer.sees_of(Schema.model_validate_json(self.version.schema_json))
         )
+
+    @property
+    def notes(self) -> list[str]:
+        """On how the file was read. They may quote anybody's cells."""
+        sees_all = self.viewer.contact_details and self.viewer.practices is None
+        return self.version.notes.splitlines() if sees_all else []
+
+    def audit(self, action: audit.Action, detail: str) -> None:
+        audit.record(self.workspace, self.actor, action, detail, self.record.name)
+
+    def viewed(self, ids: Iterable[str]) -> None:
+        """Whoever shows people one by one says so."""
+        if named := ", ".join(ids):
+            self.audit(
+                audit.Action.VIEW,
+                named if self.schema.having(Role.ID) else f"rows of version {self.version.number}: {named}",
+            )
 
     @property
     def choices(self) -> Choices:
@@ -243,14 +262,18 @@ class Study:
     def cohort(self, key: str | None) -> Cohort:
         if not key:
             return EVERYONE
-        with self.workspace.read() as session:
-            record = session.get(CohortRecord, key)
-        if record is None or record.study_id != self.record.id:
-            raise UserError("This link's selection is not in this study.")
-        return self.checked(Cohort.model_validate_json(record.cohort_json))
+        for workspace in dict.fromkeys([self.workspace.shared, self.workspace]):
+            with workspace.read() as session:
+                record = session.get(CohortRecord, key)
+            if record is not None and record.study_id == self.record.id:
+                return self.checked(Cohort.model_validate_json(record.cohort_json))
+        raise UserError("This link's selection is not in this study.")
 
-    def save_cohort(self, cohort: Cohort) -> str | None:
-        """Its opaque key, or None for everyone. Equal cohorts share a key, and so their cached results."""
+    def save_cohort(self, cohort: Cohort, *, own: bool = False) -> str | None:
+        """Its opaque key, or None for everyone. Equal cohorts share a key, and so their cached results.
+
+        A link works for anybody, so it is kept with what is shared, unless it is to be a sandbox's `own`.
+        """
         if cohort == EVERYONE:
             return None
         if cohort.depth > MAX_DEPTH:
@@ -261,8 +284,17 @@ class Study:
         cohort = self.checked(cohort)
         key = content_key(self.record.id, cohort)[:COHORT_KEY_LENGTH]
         values = {"key": key, "study_id": self.record.id, "cohort_json": cohort.model_dump_json()}
-        with self.workspace.write() as session:
+        public = self.workspace.public
+        if public and len(values["cohort_json"]) > PUBLIC_COHORTS["bytes"]:
+            raise UserError("That is too long a list, or too fine a lasso, for the demo.")
+        with (self.workspace if own else self.workspace.shared).write() as session:
             session.execute(insert(CohortRecord).values(values).on_conflict_do_nothing())
+            if public:
+                unnamed = select(CohortRecord.key).where(
+                    CohortRecord.key.not_in(select(CohortNameRecord.key))
+                )
+                oldest = unnamed.order_by(CohortRecord.created.desc()).offset(PUBLIC_COHORTS["kept"])
+                session.execute(delete(CohortRecord).where(CohortRecord.key.in_(oldest)))
         return key
 
     def named_cohorts(self) -> dict[str, str]:
@@ -275,9 +307,9 @@ class Study:
         return self.cohort(self.named_cohorts()[self._cohort_name(name)])
 
     def name_cohort(self, name: str, cohort: Cohort) -> None:
-        self.viewer.require_owner("name a cohort")
+        self.actor.require(Right.NAME)
         check_name(name)
-        if (key := self.save_cohort(cohort)) is None:
+        if (key := self.save_cohort(cohort, own=True)) is None:
             raise UserError("This cohort is everyone. Add a filter first.")
         with self.workspace.write() as session:
             held = session.get(CohortNameRecord, (self.record.id, name))
@@ -288,7 +320,7 @@ class Study:
 
     def unname_cohort(self, name: str) -> None:
         """Links to the cohort keep working."""
-        self.viewer.require_owner("remove a cohort's name")
+        self.actor.require(Right.NAME)
         name = self._cohort_name(name)
         with self.workspace.write() as session:
             session.execute(delete(CohortNameRecord).filter_by(study_id=self.record.id, name=name))

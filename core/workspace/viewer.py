@@ -3,10 +3,9 @@
 import numpy as np
 
 from core.base import Frozen, Mask
-from core.data.columns import Role
+from core.data.columns import Column, Kind, Role, fold
 from core.data.schema import Schema
 from core.data.table import Table
-from core.errors import UserError
 
 
 class Viewer(Frozen):
@@ -16,10 +15,6 @@ class Viewer(Frozen):
     practices: tuple[str, ...] | None = None
     contact_details: bool = True
 
-    def require_owner(self, action: str) -> None:
-        if self != OWNER:
-            raise UserError(f"Only the workspace's owner can {action}.")
-
     def sees_study(self, name: str) -> bool:
         return self.studies is None or name in self.studies
 
@@ -28,15 +23,23 @@ class Viewer(Frozen):
         if self.practices is None:
             return np.ones(len(rows), dtype=bool)
         if name := rows.schema.name_of(Role.PRACTICE):
-            return np.asarray(rows.frame[name].isin(self.practices))[rows.latest]
+            own = [
+                level for level in rows.schema.column(name).levels if fold(level) in map(fold, self.practices)
+            ]
+            return np.asarray(rows.frame[name].isin(own))[rows.latest]
         return np.zeros(len(rows), dtype=bool)
 
     def sees_of(self, schema: Schema) -> Schema:
-        if self.contact_details:
+        """Free text may hold a name or a number, and a column's note may quote anybody's cells."""
+        if self.contact_details and self.practices is None:
             return schema
-        return schema.model_copy(
-            update={"columns": tuple(c for c in schema.columns if c.role is not Role.CONTACT)}
-        )
+        hidden = () if self.contact_details else [c for c in schema.columns if _may_identify(c)]
+        kept = (c.model_copy(update={"note": ""}) for c in schema.columns if c not in hidden)
+        return schema.model_copy(update={"columns": tuple(kept)})
+
+
+def _may_identify(column: Column) -> bool:
+    return column.role is Role.CONTACT or (column.kind is Kind.TEXT and column.role is not Role.ID)
 
 
 OWNER = Viewer()

@@ -6,7 +6,7 @@ from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from app.components import Child, aria, icon
-from app.shell.address import query
+from app.shell.address import link, query
 from core import phrasing
 from core.analysis.calls.ledger import NO_IDS
 from core.analysis.calls.listing import Narrowing, call_list
@@ -32,7 +32,7 @@ def register(dash: Dash) -> None:
     def summarise(given: dict[str, Any], _changed: str) -> list[Child]:
         looking = Looking.at({"view": "to-call", "assignee": None, "due": False, "search": ""} | given)
         study, practice = looking.study, looking.narrowing.practice
-        to_policy = dcc.Link("See the policy", href="/policy" + query(study.record.name, looking.key))
+        to_policy = dcc.Link("See the policy", href=link("/policy", query(study.record.name, looking.key)))
         try:
             found = call_list(study, looking.cohort, Narrowing(practice=practice))
         except UserError as error:

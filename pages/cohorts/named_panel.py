@@ -16,6 +16,7 @@ from core import phrasing
 from core.analysis.selection import census, describe
 from core.errors import UserError
 from core.keys import content_key
+from core.workspace.actor import Right
 from core.workspace.study import Study
 
 LIST, NAME, SAVE, ERROR = (f"named-{part}" for part in ("list", "name", "save", "error"))
@@ -23,7 +24,7 @@ FORGET = Presses("named-forget", ("cohort",))
 
 
 def layout() -> Component:
-    manages = services().scope.manages
+    manages = services().scope.actor.can(Right.NAME)
     name = field(
         "Name for this cohort",
         dbc.Input(id=NAME, placeholder="Name for this cohort", autocomplete="off"),
@@ -84,7 +85,7 @@ def register(dash: Dash) -> None:
 
 def _row(study: Study, name: str, key: str, *, current: bool) -> tuple[Any, ...]:
     forget = icon_button("trash", f"Remove the name {name}", FORGET.id(content_key(name)))
-    actions = forget if services().scope.manages else ""
+    actions = forget if services().scope.actor.can(Right.NAME) else ""
     try:
         cohort = study.cohort(key)
         counted = cached(census, study, cohort)

@@ -10,7 +10,7 @@ from dash.exceptions import PreventUpdate
 from app.cache import cached
 from app.components import button, card, field, graph, loading, segments, state
 from app.context import COHORT, SHOWN, Shown, shown_study
-from app.downloads import small_download
+from app.downloads import table_download
 from app.figures.distributions import class_key, distribution_figure
 from app.page import Page
 from app.shell.address import URL, read_query
@@ -161,7 +161,7 @@ def register(dash: Dash) -> None:
     )
     def save(_clicks: int, *chosen: Any) -> Any:
         study, first, second, names = _chosen(*chosen)
-        return small_download(study, table_one(cached(compare, study, first, second), names), "table-1.csv")
+        return table_download(table_one(cached(compare, study, first, second), names), "table-1.csv", study)
 
 
 def _chosen(

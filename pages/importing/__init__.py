@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from dash import Dash, dcc, html
+from dash import Dash
 from dash.development.base_component import Component
 
-from app.components import state
 from app.page import WorkspacePage
+from core.workspace.actor import Right
 from core.workspace.scope import Scope
 from core.workspace.uploads import UploadGoneError
 from pages.importing import dialogs, edits, results, review, start
@@ -15,14 +15,6 @@ from pages.importing.links import PATH
 
 
 def layout(scope: Scope, given: Mapping[str, str]) -> Component:
-    if not scope.manages:
-        return state(
-            "shield-lock",
-            "The demo takes no uploads",
-            html.P("Patient data belongs on your own computer. With Riskmap installed there, run:"),
-            html.Pre("riskmap serve"),
-            dcc.Link("Back to the examples", href="/"),
-        )
     if "upload" not in given:
         return start.layout(
             scope, given.get("into", ""), next((kind for kind in ("results", "refresh") if kind in given), "")
@@ -39,5 +31,11 @@ def register(dash: Dash) -> None:
 
 
 PAGE = WorkspacePage(
-    path=PATH, title="Import", group="Set up", icon="upload", layout=layout, register=register
+    path=PATH,
+    title="Import",
+    group="Set up",
+    icon="upload",
+    layout=layout,
+    register=register,
+    right=Right.MANAGE,
 )

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from app.components import aria, button, field, icon, loading, segments, state
 from app.context import services
-from app.shell.address import go_to, query
+from app.shell.address import go_to, link, query
 from core import phrasing
 from core.analysis import review
 from core.analysis.review import Review
@@ -133,14 +133,14 @@ def register(dash: Dash) -> None:
         try:
             found = review_of(token)
         except UserError as error:
-            again = dcc.Link("Choose another file", href=PATH, className="btn btn-primary")
+            again = dcc.Link("Choose another file", href=link(PATH), className="btn btn-primary")
             if isinstance(error, UploadGoneError):
                 failed = state(
                     "check2-circle",
                     "Nothing to review",
                     html.P(str(error)),
                     again,
-                    dcc.Link("See the studies", href="/studies"),
+                    dcc.Link("See the studies", href=link("/studies")),
                 )
             else:
                 kept = html.P("Nothing of it was kept.")

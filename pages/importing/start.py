@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 from app.components import button, card, icon, table
 from app.context import clicked, services
-from app.shell.address import go_to, query, reopen
+from app.shell.address import go_to, link, query, reopen
 from core.analysis import review
 from core.base import unwatched
 from core.demo.studies import EXAMPLES, add_examples
@@ -51,7 +51,8 @@ def layout(scope: Scope, into: str, holds: str) -> Component:
         rows = [
             (
                 dcc.Link(
-                    ", ".join(file.name for file in upload.plan.files), href=f"{PATH}?upload={upload.token}"
+                    ", ".join(file.name for file in upload.plan.files),
+                    href=link(f"{PATH}?upload={upload.token}"),
                 ),
                 button("Discard", {"type": DISCARD, "upload": upload.token}, sign="trash"),
             )

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from app.components import Child, icon, state
 from app.context import services
 from app.page import Page
+from app.shell.address import link
 from core.analysis.labs.tests import lab_tests
 from core.keys import content_key
 from core.workspace.study import Study
@@ -20,7 +21,7 @@ LEAD = "Pick the tests that you have. Each frequent group of them has a model of
 def layout(study: Study) -> Component:
     tools: list[Child] = []
     if services().scope.manages:
-        address = "/import?" + urlencode({"into": study.record.name, "results": 1})
+        address = link("/import", "?" + urlencode({"into": study.record.name, "results": 1}))
         tools = [
             dcc.Link([icon("upload"), "Add lab results"], href=address, className="btn btn-quiet"),
             *naming.layout(),

@@ -95,7 +95,7 @@ def _what_if(given: Scenario, main: list[str]) -> Component:
 
 def _heading(study: Study, name: str, found: Person | None) -> Component:
     tools: list[Child] = [button("Print", PRINT, sign="printer")]
-    if found and (address := record_link(services().record_url, study, found.id)):
+    if found and (address := record_link(services().settings.record_url, study, found.id)):
         face: list[Child] = [icon("box-arrow-up-right"), "Open their record"]
         tools.insert(
             0, html.A(face, href=address, target="_blank", rel="noreferrer", className="btn btn-quiet")

@@ -9,7 +9,7 @@ from app.cache import cached
 from app.classes import class_bar, class_legend
 from app.components import Child, aria, card, icon_button, loading, pager, state
 from app.context import COHORT
-from app.downloads import small_download
+from app.downloads import table_download
 from app.group_tools import group_tools
 from app.presses import Presses
 from app.shell.cohort_bar import move_to
@@ -114,7 +114,7 @@ def register(dash: Dash) -> None:
         view = View.of(*viewing)
         if not view.found.patterns:
             raise UserError("There is no pattern to download.")
-        return small_download(view.study, table_of(view.found, view.study.schema), "patterns.csv")
+        return table_download(table_of(view.found, view.study.schema), "patterns.csv", view.study)
 
 
 def _sentence(view: View) -> str:

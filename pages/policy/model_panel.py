@@ -15,7 +15,7 @@ from core.analysis import policy, sharing
 from core.analysis.risks import RETRAIN
 from core.errors import UserError
 from core.workspace.actor import Right
-from core.workspace.records import ModelRecord
+from core.workspace.records import ModelRecord, Origin
 from core.workspace.study import Study
 from pages.policy.adopting import PROPOSE
 
@@ -34,7 +34,7 @@ def layout(study: Study) -> Component:
             sign="cpu",
             hidden=not may or study.own_model() is not None,
         ),
-        html.Div(dcc.Upload(importer, id=FILE), hidden=not may),
+        html.Div(dcc.Upload(importer, id=FILE), hidden=not may or study.workspace.public),
     ]
     actions = html.Span("Actions", className="visually-hidden")
     body: list[Child] = [
@@ -70,6 +70,8 @@ def register(dash: Dash) -> None:
         if not clicks:
             return None
         study.actor.require(Right.ADOPT)
+        if study.own_model() is None:
+            study.workspace.take_prepared(ModelRecord, origin=Origin.TRAINED, version_id=study.version.id)
         return Work(RETRAIN, "", lambda: int(study.own_model() is None))
 
     JOB.register(dash, training, Input(TRAIN, "n_clicks"))

@@ -44,7 +44,7 @@ def layout(study: Study) -> Component:
     confirmed = [
         f"Confirmed by {study.version.confirmed_by}: {doubt}." for doubt in study.version.doubts.splitlines()
     ]
-    notes = [*study.version.notes.splitlines(), *confirmed * bool(study.version.confirmed_by)]
+    notes = [*study.notes, *confirmed * bool(study.version.confirmed_by)]
     body: list[Child] = [
         html.P(found.sentence, id="refresh-shifts", className="lead-in"),
         table(header, first, "numbers"),

@@ -7,7 +7,7 @@ from app import widen_dialog
 from app.cache import cached
 from app.components import Child, card, icon, loading
 from app.context import COHORT, SHOWN, Shown, shown_study
-from app.shell.address import query
+from app.shell.address import link, query
 from core import phrasing
 from core.analysis.comparison import compare
 from core.analysis.portrait import outcome_sentence, traits
@@ -37,7 +37,7 @@ def register(dash: Dash) -> None:
     )
     def describe(shown: Shown | None, key: str | None) -> tuple[str, list[Child], str]:
         study = shown_study(shown)
-        address = "/compare" + query(study.record.name, key)
+        address = link("/compare", query(study.record.name, key))
         if not key:
             return "", [], address
         found = cached(compare, study, study.cohort(key), None)

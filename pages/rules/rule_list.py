@@ -20,7 +20,7 @@ from app.components import (
     state,
 )
 from app.context import COHORT
-from app.downloads import small_download
+from app.downloads import table_download
 from app.presses import Presses
 from app.watch import Work
 from core import phrasing
@@ -152,7 +152,7 @@ def register(dash: Dash) -> None:
         if not ((found := listed(view, length)) and found.rules):
             raise UserError("There is no rule to download.")
         schema = view.study.schema
-        return small_download(view.study, table_of(in_order(found.rules, order, schema), schema), "rules.csv")
+        return table_download(table_of(in_order(found.rules, order, schema), schema), "rules.csv", view.study)
 
 
 def listed(view: View, length: str = SHORT) -> RuleList | None:

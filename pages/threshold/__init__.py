@@ -7,7 +7,7 @@ from app import confusion, people_list, slider
 from app.cautions import caution_line
 from app.components import aria
 from app.page import Page
-from app.shell.address import query
+from app.shell.address import link, query
 from core.workspace.actor import Right
 from core.workspace.study import Study
 from pages.threshold import choosing, counts, groups, rival
@@ -16,7 +16,7 @@ from pages.threshold import choosing, counts, groups, rival
 def layout(study: Study) -> Component:
     adopt = dcc.Link(
         "Adopt…",
-        href="/policy" + query(study.record.name),
+        href=link("/policy", query(study.record.name)),
         className="btn btn-light" + " d-none" * (not study.actor.can(Right.ADOPT)),
     )
     head = [

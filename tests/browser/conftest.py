@@ -1,17 +1,14 @@
-import os
-
 import pytest
 
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from tests.browser.dashboard import Dashboard, browser_program, chromium
-from tests.support import RISKMAP, serving
+from tests.support import RISKMAP, needs, serving
 
 
 @pytest.fixture(scope="session")
 def browser():
-    if browser_program() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH or in RISKMAP_BROWSER")
+    needs(browser_program(), "Chromium (on PATH or in RISKMAP_BROWSER)")
     with chromium() as launched:
         yield launched
 

@@ -8,6 +8,8 @@ from itertools import combinations
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support import PASSWORD
+
 PLOT = "document.querySelector('.js-plotly-plot')"
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -32,8 +34,10 @@ def sheets_of_paper(page):
 
 
 class Dashboard:
-    def __init__(self, browser, **options):
+    def __init__(self, browser, *, guided=False, **options):
         page = browser.new_page(viewport={"width": 1366, "height": 768}, **options)
+        if not guided:
+            page.add_init_script("try { localStorage['guide-closed'] = true } catch {}")
         self.page, self.errors, self.requests = page, [], []
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -90,6 +94,11 @@ class Dashboard:
     def go_to(self, link):
         self.page.get_by_role("link", name=link, exact=True).click()
         self.settle()
+
+    def sign_in(self, name):
+        self.page.get_by_label("Name").fill(name)
+        self.page.get_by_label("Password").fill(PASSWORD)
+        self.page.get_by_role("button", name="Sign in").click()
 
     def adopt(self, reason, at=None):
         self.expect("#adopt-sentence").to_be_visible()

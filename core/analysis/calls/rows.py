@@ -39,6 +39,7 @@ class Row:
 def rows_of(found: CallList, chosen: Ints) -> list[Row]:
     study, told = found.study, details(found, chosen)
     people, schema = study.people.take(chosen), study.schema
+    study.viewed(people.ids)
 
     def cells(column: Column) -> list[str]:
         return ["" if pd.isna(value) else column.show(value) for value in people.frame[column.name].tolist()]

@@ -29,6 +29,7 @@ from core.reading.blocks import long_table
 from core.reading.options import Reading
 from core.reading.parquet import sheet_of_frame
 from core.reading.sheet import Field, Sheet, unused_name
+from core.workspace.actor import Right
 from core.workspace.scope import Scope
 from core.workspace.study import Study
 
@@ -122,7 +123,7 @@ def prepare(
     progress: Progress,
 ) -> Addition:
     """`folder` keeps the typed rows, so that another window or summary need not read the file again."""
-    study.viewer.require_owner("add lab results")
+    study.actor.require(Right.MANAGE)
     if not study.schema.having(Role.ID):
         raise UserError(
             "This study has no id column, so results cannot be matched to its people. Import it with one."

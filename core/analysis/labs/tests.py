@@ -11,6 +11,7 @@ from core.data.columns import Column, Kind, Role
 from core.errors import UserError
 from core.importing.values import MAX_LABEL
 from core.labs.catalogue import OTHER, category_of, known
+from core.workspace.actor import Right
 from core.workspace.records import LabTestRecord
 from core.workspace.study import Study
 
@@ -56,7 +57,7 @@ def lab_tests(study: Study, names: Sequence[str] = ()) -> list[LabTest]:
 
 def describe(study: Study, tests: Sequence[LabTest], *, summarised: bool = False) -> None:
     """Keeps what is said of each, for every version of the study."""
-    study.viewer.require_owner("describe a test")
+    study.actor.require(Right.MANAGE)
     for test in tests:
         if not test.name.strip() or max(map(len, (test.name, test.unit, test.category))) > MAX_LABEL:
             raise UserError(

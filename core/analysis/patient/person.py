@@ -71,6 +71,7 @@ def person(subject: Subject) -> Person:
     study, one, schema = subject.study, subject.row, subject.study.schema
     assert subject.index is not None
     risk = float(risks(study)[subject.index])
+    study.viewed(one.ids)
     outcome = _fact(schema.outcome_column, one.frame)
     return Person(
         **dict(explain(subject, one.matrix(study.scored.predictors, float)[0], risk)),

@@ -13,6 +13,7 @@ from core.errors import UserError, listing
 from core.importing.extending import Extended, extend
 from core.importing.values import as_ids
 from core.reading.sheet import Field, Sheet
+from core.workspace import audit
 from core.workspace.actor import Right
 from core.workspace.records import VersionRecord, today
 from core.workspace.scope import Scope
@@ -51,6 +52,13 @@ def confirm(study: Study) -> None:
     with study.workspace.write() as session:
         held = update(VersionRecord).filter_by(id=study.version.id, confirmed_by=None)
         session.execute(held.where(VersionRecord.doubts != "").values(confirmed_by=study.actor.name))
+        audit.add(
+            session,
+            study.actor,
+            audit.Action.STUDY,
+            f"confirmed version {study.version.number}",
+            study.record.name,
+        )
 
 
 def discard(study: Study) -> None:
@@ -65,6 +73,9 @@ def discard(study: Study) -> None:
         if version is None or not version.held:
             raise UserError(f"Version {study.version.number} is not on hold, so it cannot be discarded.")
         session.execute(delete(VersionRecord).filter_by(id=version.id))
+        audit.add(
+            session, study.actor, audit.Action.STUDY, f"discarded version {version.number}", study.record.name
+        )
     with study.workspace.write():  # under the lock, or it could be the file of a version that took its number
         if all(other.number != version.number for other in study.versions()):
             study.path(table_name(version)).unlink(missing_ok=True)

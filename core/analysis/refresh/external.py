@@ -147,6 +147,7 @@ def recalibrate(study: Study) -> ModelRecord:
     """A new model, with the active one's log-odds on a new straight line. It is not used until adopted."""
     study.actor.require(Right.ADOPT)
     root = study.root_of(require_model(study))
+    study.workspace.take_prepared(ModelRecord, base_id=root.id, version_id=study.version.id)
     for other in study.models():
         if (other.base_id, other.version_id) == (root.id, study.version.id):
             return other

@@ -13,7 +13,7 @@ from core.analysis.patient.subject import Subject
 from core.demo.population import LABS
 from core.demo.simulated import kidney_injury
 from core.errors import UserError
-from core.workspace.viewer import Viewer
+from core.workspace.actor import Actor, Right
 from tests.support import quiet, table_of
 
 
@@ -94,7 +94,7 @@ def test_a_patient_gets_their_largest_group_and_the_reach_of_each_missing_test(k
     assert pd.Series(trained).groupby(has["SCr"]).mean().tolist() == [0, pytest.approx(0.9, abs=0.03)]
 
 
-def test_what_is_said_of_a_test_outlives_a_version_and_only_the_owner_may_say_it(scope, kidney):
+def test_what_is_said_of_a_test_outlives_a_version_and_only_an_administrator_may_say_it(scope, kidney):
     frame = kidney[1][["patient_id", "age", "SCr", "SK", "aki"]][:500].assign(
         SCr=lambda f: (f["SCr"] / 88.4).round(2)
     )
@@ -104,5 +104,5 @@ def test_what_is_said_of_a_test_outlives_a_version_and_only_the_owner_may_say_it
     renamed = creatinine.model_copy(update={"name": "Kreatinin", "category": "Niere"})
     describe(study, [renamed, potassium.model_copy(update={"used": False})])
     assert lab_tests(scope.add_version("s", table_of(frame[:400], outcome="aki"), source="")) == [renamed]
-    with pytest.raises(UserError, match="owner"):
-        describe(replace(study, viewer=Viewer(studies=("s",))), [creatinine])
+    with pytest.raises(UserError, match="Desk cannot"):
+        describe(replace(study, actor=Actor(name="Desk", rights=frozenset([Right.CALL]))), [creatinine])

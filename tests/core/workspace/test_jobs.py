@@ -14,28 +14,31 @@ def study(scope, patients):
     return scope.add_version("s", table_of(patients, outcome="ill"), source="")
 
 
-def test_a_killed_worker_is_reported_and_the_job_runs_again(study, tmp_path, monkeypatch):
+def test_a_job_survives_one_killed_worker_and_fails_visibly_after_two(study, tmp_path, monkeypatch):
     (tmp_path / "core").mkdir()
     (tmp_path / "core" / "__init__.py").write_text("raise SystemExit('the wrong core')")
     monkeypatch.chdir(tmp_path)
     supervisor = Supervisor(study.workspace)
+
+    def kill_once_running():
+        wait_for(lambda: supervisor.status(study, TRAIN).state == State.RUNNING)
+        supervisor.process.kill()
+        supervisor.process.wait()
+
     try:
         with study.workspace.lock(f"train-{study.version.id}"):  # holds the job at its start
             supervisor.submit(study, TRAIN)
-            wait_for(lambda: supervisor.status(study, TRAIN).state == State.RUNNING)
-            supervisor.process.kill()
-            supervisor.process.wait()
-        assert "worker stopped" in supervisor.status(study, TRAIN).message
-        assert study.model is None
-
-        supervisor.submit(study, TRAIN)
+            kill_once_running()
+            kill_once_running()
+            assert "worker stopped" in supervisor.status(study, TRAIN).message
+            supervisor.submit(study, TRAIN)
+            kill_once_running()
         wait_for(lambda: supervisor.status(study, TRAIN).state not in jobs.UNFINISHED)
         assert supervisor.status(study, TRAIN).state == State.DONE
         assert study.model is not None
     finally:
-        process = supervisor.process
         supervisor.stop()
-    assert process.returncode == 0
+    assert supervisor.process.returncode == 0
 
 
 def test_asking_twice_makes_one_job_and_cancelling_stops_it(study):

@@ -16,7 +16,9 @@ from core.analysis.risks import train
 from core.data.cohort import EVERYONE
 from core.data.columns import Formula
 from core.errors import UserError
-from core.workspace.folder import DATABASE, MIGRATIONS, Workspace
+from core.workspace.actor import Actor
+from core.workspace.database import MIGRATIONS
+from core.workspace.folder import DATABASE, Workspace
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
 from tests.support import draft_of, quiet, simulated_patients, table_of
@@ -68,14 +70,16 @@ def test_renaming_keeps_everything_and_takes_no_other_studys_name(scope):
 
 
 def test_a_visitor_changes_nothing(clinic):
-    visitor = Scope(clinic.workspace, Viewer(studies=("clinic",)))
+    visitor = Scope(
+        clinic.workspace, Viewer(studies=("clinic",)), Actor(name="A visitor", rights=frozenset())
+    )
     for attempt in (
         lambda: visitor.rename("clinic", "mine"),
         lambda: visitor.delete("clinic"),
         lambda: visitor.study("clinic").name_cohort("mine", EVERYONE.with_ids("only", ["1"])),
         lambda: review.start(visitor, "p.csv", 10, None),
     ):
-        with pytest.raises(UserError, match="owner"):
+        with pytest.raises(UserError, match="A visitor cannot"):
             attempt()
 
 

@@ -9,7 +9,8 @@ from core.analysis.risks import train
 from core.data.cohort import EVERYONE, Cohort
 from core.data.conditions import Condition
 from core.errors import UserError
-from core.workspace.folder import DATABASE, MIGRATIONS, Workspace
+from core.workspace.database import MIGRATIONS
+from core.workspace.folder import DATABASE, Workspace
 from core.workspace.records import REVISION, Record
 from core.workspace.scope import Scope
 from tests.support import simulated_patients, table_of
@@ -17,7 +18,7 @@ from tests.support import simulated_patients, table_of
 
 def test_the_migrations_build_the_tables_that_the_code_expects(scope):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == REVISION
-    with scope.workspace.engine.connect() as connection:
+    with scope.workspace.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Record.metadata) == []
 
 

@@ -15,6 +15,7 @@ from core.analysis.thresholds import threshold_choice
 from core.data.cohort import Cohort, Design
 from core.data.conditions import Condition
 from core.errors import UserError
+from core.workspace.actor import Actor
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
 
@@ -72,9 +73,9 @@ def test_contact_details_can_be_neither_read_nor_probed(clinic, patients):
 
 
 def test_a_hidden_study_looks_absent_and_cannot_be_replaced(clinic):
-    visitor = Scope(clinic.workspace, Viewer(studies=("other",)))
+    visitor = Scope(clinic.workspace, Viewer(studies=("other",)), Actor(name="A visitor", rights=frozenset()))
     assert visitor.studies() == []
     with pytest.raises(UserError, match="no study 'clinic'"):
         visitor.study("clinic")
-    with pytest.raises(UserError, match="owner"):
+    with pytest.raises(UserError, match="A visitor cannot"):
         visitor.add_version("clinic", clinic.study("clinic").rows, source="")
