@@ -2,11 +2,15 @@
 
 import base64
 import hashlib
+import itertools
 import json
 import logging
+import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache as memoised
+from pathlib import Path
 from typing import IO, Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from cachelib.serializers import FileSystemSerializer, RedisSerializer
@@ -21,6 +25,7 @@ from core.workspace.folder import Workspace
 from core.workspace.study import Study
 
 MAX_ENTRIES, MAX_ENTRY_BYTES = 500, 2**21
+PRUNED_EVERY = 50
 LOCKS = 256
 REDIS_SECONDS = {"kept": 24 * 60 * 60, "wait": 0.25, "rest": 10}
 """How long an entry lives; how long an answer is waited for; and how long a failing server is left alone."""
@@ -46,6 +51,17 @@ class JsonFileCache(FileSystemCache):
     """The default is pickle, which would run whatever somebody put in the folder."""
 
     serializer = _JsonSerializer()
+    _sets = itertools.count()
+
+    def set(self, *given: Any, **more: Any) -> Any:
+        # The library's own limit opens every file at every write.
+        if next(self._sets) % PRUNED_EVERY == 0:
+            with suppress(OSError):  # another worker is at it
+                for entry in sorted(os.scandir(self._path), key=lambda entry: -entry.stat().st_mtime)[
+                    MAX_ENTRIES:
+                ]:
+                    Path(entry).unlink()
+        return super().set(*given, **more)
 
 
 class _Bytes(RedisSerializer):
@@ -103,7 +119,7 @@ def attach(server: Flask, workspace: Workspace, redis_url: str) -> None:
     config: dict[str, Any] = {
         "CACHE_TYPE": f"{__name__}.{JsonFileCache.__name__}",
         "CACHE_DIR": str(workspace.cache_folder),
-        "CACHE_THRESHOLD": MAX_ENTRIES,
+        "CACHE_THRESHOLD": 0,
         "CACHE_DEFAULT_TIMEOUT": 0,
     }
     if redis_url:

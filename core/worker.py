@@ -83,6 +83,9 @@ def _end_with_servers(workspace: Workspace) -> None:
 
 
 def main(database: Path) -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):  # some sandboxes do not allow it
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     if sys.platform != "win32":
         os.nice(NICENESS)
     workspace = Workspace(database.parent, public=database.name == PUBLIC_DATABASE)

@@ -1,7 +1,6 @@
 """A small stand-in for Dash's renderer. It makes the requests that a page would, with no browser."""
 
 import json
-from itertools import product
 
 CALLBACKS = "/_dash-update-component"
 MOST_ROUNDS = 30
@@ -30,6 +29,10 @@ class Client:
     def __init__(self, get, post):
         self.post, self.shell = post, get("/_dash-layout")
         self.callbacks = [c for c in get("/_dash-dependencies") if not c["clientside_function"]]
+        self.reads, self.writes = (
+            [{f"{d['id']}.{d['property']}" for d in part(callback)} for callback in self.callbacks]
+            for part in (lambda callback: callback["inputs"], outputs_of)
+        )
         self.props, self.inside = {}, {}
 
     def open(self, path, search=""):
@@ -121,15 +124,13 @@ class Client:
     def _settle(self, changed, new):
         waiting = {}
         for turn in range(MOST_ROUNDS):
-            for k, callback in enumerate(self.callbacks):
-                causes = changed & {f"{d['id']}.{d['property']}" for d in callback["inputs"]}
-                own = {f"{d['id']}.{d['property']}" for d in outputs_of(callback)}
-                appeared = new & {d["id"] for d in (*callback["inputs"], *outputs_of(callback))}
-                if causes - (own if turn else set()) or (appeared and not callback["prevent_initial_call"]):
+            for k, (reads, writes) in enumerate(zip(self.reads, self.writes, strict=True)):
+                causes, starts = changed & reads, new and not self.callbacks[k]["prevent_initial_call"]
+                appeared = starts and any(name.rpartition(".")[0] in new for name in reads | writes)
+                if appeared or causes - (writes if turn else set()):
                     waiting[k] = waiting.get(k, set()) | causes
-            ready = [k for k in waiting if not any(self._feeds(j, k) for j in waiting if j != k)] or list(
-                waiting
-            )
+            fed = {k for k in waiting for j in waiting if j != k and self.writes[j] & self.reads[k]}
+            ready = [k for k in waiting if k not in fed] or list(waiting)
             if not ready:
                 return
             bodies = [
@@ -142,7 +143,3 @@ class Client:
             for more, appeared in map(self.apply, self.post(bodies)):
                 changed, new = changed | more, new | appeared
         raise AssertionError("the page never came to rest")
-
-    def _feeds(self, first, second):
-        pairs = product(outputs_of(self.callbacks[first]), self.callbacks[second]["inputs"])
-        return any((a["id"], a["property"]) == (b["id"], b["property"]) for a, b in pairs)

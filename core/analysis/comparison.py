@@ -1,17 +1,19 @@
 """Two groups of people side by side: a Table 1, and each column's distribution."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from core.analysis.selection import Census, members
+from core.analysis.variables import study_ranks, variables
 from core.base import Floats, Frozen, Ints, Mask
-from core.data.bins import MAX_LEVELS, Bins, bins
+from core.data.bins import MAX_LEVELS, bins, pooled_levels
 from core.data.cohort import Cohort
 from core.data.columns import Column, Kind, Role
 from core.errors import UserError
+from core.rules.ranks import Ranks, Values
 from core.workspace.study import Study
 
 NOTABLE = 0.1
@@ -76,10 +78,6 @@ class _Groups:
         chosen = members(study, first)
         return cls(chosen, ~chosen if second is None else members(study, second))
 
-    @property
-    def rows(self) -> tuple[Ints, Ints]:
-        return np.flatnonzero(self.first), np.flatnonzero(self.second)
-
 
 def comparable(study: Study) -> list[Column]:
     described = (
@@ -93,14 +91,13 @@ def comparable(study: Study) -> list[Column]:
 def compare(study: Study, first: Cohort, second: Cohort | None) -> Comparison:
     """With no second cohort, the first is set against everyone else."""
     people, groups = study.people, _Groups.of(study, first, second)
-    rows = groups.rows
     return Comparison(
         groups=(Census.of(people, groups.first), Census.of(people, groups.second)),
         shared=int(np.count_nonzero(groups.first & groups.second)),
         chosen_by=tuple(
             name for c in (*first.conditions, *(second.conditions if second else ())) for name in c.columns
         ),
-        rows=tuple(_row(column, people.frame[column.name], rows) for column in comparable(study)),
+        rows=tuple(_row(*tallied) for tallied in _tallies(study, groups)),
     )
 
 
@@ -134,38 +131,64 @@ def distribution_of(
     )
 
 
-def _row(column: Column, cells: pd.Series, rows: tuple[Ints, Ints]) -> Row:
-    if column.kind is Kind.NUMBER:
-        a, b = (_measurements(cells.to_numpy()[side]) for side in rows)
+def _tallies(study: Study, groups: _Groups) -> Iterator[tuple[Column, Values, list[Ints]]]:
+    """For each column, its distinct values and each side's count of them, with the missing first."""
+    people, sides = study.people, [groups.first, groups.second]
+    apart = tuple(column for column in comparable(study) if column not in variables(study.schema))
+    coded = [study_ranks(study), study.remember("other ranks", lambda: Ranks.of(people, apart))]
+    found = {
+        c: (codes, values)
+        for r in coded
+        for c, codes, values in zip(r.columns, r.codes, r.values, strict=True)
+    }
+    totals = study.remember(
+        "totals",
+        lambda: {c.name: np.bincount(codes, minlength=len(v) + 1) for c, (codes, v) in found.items()},
+    )
+    # Only the smaller of a side and the rest is counted.
+    large = [2 * np.count_nonzero(side) > len(side) for side in sides]
+    few = [side != most for side, most in zip(sides, large, strict=True)]
+    rows = [np.flatnonzero(own) for own in few[: 1 if np.array_equal(*few) else 2]]
+    for column in comparable(study):
+        (codes, values), total = found[column], totals[column.name]
+        counted = [np.bincount(codes.take(own), minlength=len(total)) for own in rows]
+        pairs = zip((counted[0], counted[-1]), large, strict=True)
+        tallies: list[Ints] = [total - own if most else own for own, most in pairs]
+        yield column, values, [*tallies, total]
+
+
+def _row(column: Column, values: Values, tallies: list[Ints]) -> Row:
+    if isinstance(values, np.ndarray):
+        a, b = (_measurements(values, own) for own in tallies[:2])
         smd = _smd_of_means(a.spread, b.spread)
         levels: tuple[str, ...] = ()
     else:
-        binned = bins(column, cells, len(column.levels) if column.role is Role.OUTCOME else MAX_LEVELS)
-        a, b = (_shares(Bins(binned.labels, binned.of_row[side])) for side in rows)
+        most = len(values) if column.role is Role.OUTCOME else MAX_LEVELS
+        levels, slots = pooled_levels(column, tallies[2][1:], most)
+        a, b = (
+            Side(
+                known=own[1:].sum(), missing=own[0], counts=np.bincount(slots, own[1:], len(levels)).tolist()
+            )
+            for own in tallies[:2]
+        )
         smd = _smd_of_shares(np.array(a.counts), np.array(b.counts))
-        levels = binned.labels
     apart = smd is not None and math.isinf(smd)
     return Row(column=column, levels=levels, sides=(a, b), smd=None if apart else smd, apart=apart)
 
 
-def _measurements(values: Floats) -> Side:
-    known = np.sort(values)
-    known = known[: np.searchsorted(known, np.nan)]
-    if not len(known):
-        return Side(known=0, missing=len(values))
-    low, middle, high = np.interp(
-        np.array([0.25, 0.5, 0.75]) * (len(known) - 1), np.arange(len(known)), known
+def _measurements(values: Floats, tally: Ints) -> Side:
+    held = np.flatnonzero(tally[1:])
+    values, counts, missing = values[held], tally[1:][held], int(tally[0])
+    if not (known := int(counts.sum())):
+        return Side(known=0, missing=missing)
+    place = np.array([0.25, 0.5, 0.75]) * (known - 1)
+    under, over = (
+        values[np.searchsorted(counts.cumsum(), near(place), "right")] for near in (np.floor, np.ceil)
     )
-    sd = None if len(known) == 1 else 0.0 if known[0] == known[-1] else float(known.std(ddof=1))
-    spread = Spread(mean=float(known.mean()) if sd else known[0], sd=sd, quartiles=(low, middle, high))
-    return Side(known=len(known), missing=len(values) - len(known), spread=spread)
-
-
-def _shares(binned: Bins) -> Side:
-    counts = binned.counts()
-    return Side(
-        known=int(counts.sum()), missing=len(binned.of_row) - int(counts.sum()), counts=tuple(counts.tolist())
-    )
+    low, middle, high = under + (over - under) * (place % 1)
+    mean = float(np.average(values, weights=counts) if len(values) > 1 else values[0])
+    sd = None if known == 1 else math.sqrt(np.sum(counts * (values - mean) ** 2) / (known - 1))
+    return Side(known=known, missing=missing, spread=Spread(mean=mean, sd=sd, quartiles=(low, middle, high)))
 
 
 def _smd_of_means(a: Spread | None, b: Spread | None) -> float | None:

@@ -1,9 +1,11 @@
 """Where everyone in a study lies on a map. That rests on its design alone, so filtering moves nobody."""
 
 from dataclasses import dataclass, replace
+from threading import Condition
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 
 from core.analysis import embedding
 from core.analysis.designs import fitting_people, weighted_columns
@@ -13,6 +15,8 @@ from core.projections.districts import District
 from core.projections.geometry import EDGE, Circle, drawn_within, enclosing_radius, inside, spread_out
 from core.projections.linear import LinearMap
 from core.workspace.study import Study
+
+RECENT_LASSOS = 8
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,15 @@ def in_region(study: Study, region: Region) -> Mask:
         earlier = study.at_version(region.version)
         return study.people.listed(earlier.people.ids[in_region(earlier, region)].tolist())
     flat = plane(study, region.design)
-    return inside(flat.drawn, np.array(region.corners)) & flat.in_view(region.lens)
+
+    def take(drawn: Region) -> Mask:
+        return inside(flat.drawn, np.array(drawn.corners)) & flat.in_view(drawn.lens)
+
+    # Every panel of a page asks at once. The last few are kept, but not where they would put out a table.
+    recent = study.remember(
+        ("lassos", region.design), lambda: cached(LRUCache(RECENT_LASSOS), condition=Condition())(take)
+    )
+    return recent(region)
 
 
 def _plane(study: Study, design: Design) -> Plane:

@@ -11,7 +11,7 @@ from core.analysis.selection import members
 from core.base import Floats, Live
 from core.data.cohort import Cohort
 from core.data.conditions import Condition
-from core.evaluation.confusion import Confusion, sweep
+from core.evaluation.confusion import Confusion, stops_reached, sweep
 from core.evaluation.thresholds import (
     for_capacity,
     for_cost,
@@ -80,11 +80,11 @@ def threshold_sweep(
 ) -> Sweep:
     """The counts at every stop, for the cohort or for those of it that a rule covers."""
     chosen = members(study, cohort) & members(study, Cohort(conditions=rule))
-    return Sweep(
-        at_stops=tuple(
-            sweep(study.people, risks(study), chosen, stops_with(study, exact), callable_now(study))
-        )
+    stops, risk = stops_with(study, exact), risks(study)
+    reached = study.remember_latest(
+        ("reached", study.model_key), stops.tobytes(), lambda: stops_reached(risk, stops)
     )
+    return Sweep(at_stops=tuple(sweep(study.people, risk, chosen, stops, callable_now(study), reached)))
 
 
 def threshold_choice(study: Study, cohort: Cohort, way: Way | None = None, amount: float = 0) -> Confusion:

@@ -71,12 +71,19 @@ def bins(
 def _levels(column: Column, codes: Ints, most: int) -> Bins:
     if len(column.levels) <= most:
         return Bins(column.levels, codes)
-    counts = np.bincount(codes + 1, minlength=len(column.levels) + 1)[1:]
+    labels, slots = pooled_levels(column, Bins(column.levels, codes).counts(), most)
+    return Bins(labels, np.append(slots, MISSING)[codes])
+
+
+def pooled_levels(column: Column, counts: Ints, most: int) -> tuple[tuple[str, ...], Ints]:
+    """The labels of the commonest levels and of the rest together, and each level's place among them."""
+    if len(counts) <= most:
+        return column.levels, np.arange(len(counts))
     common = np.argsort(-counts, kind="stable")[: most - 1]
     common = np.sort(common) if column.ordered else common
-    slots = np.append(np.full(len(counts), most - 1), MISSING)
+    slots = np.full(len(counts), most - 1)
     slots[common] = np.arange(len(common))
-    return Bins((*(column.levels[k] for k in common), f"{len(counts) - len(common):,} others"), slots[codes])
+    return (*(column.levels[k] for k in common), f"{len(counts) - len(common):,} others"), slots
 
 
 def resolution(sample: Floats) -> float:

@@ -99,10 +99,23 @@ def net_benefit(tp: int, fp: int, people: int, threshold: float) -> float:
     return (tp - fp * threshold / (1 - threshold)) / people
 
 
+def stops_reached(risk: Floats, thresholds: Floats) -> Ints:
+    return np.searchsorted(np.sort(thresholds), risk, side="right")
+
+
 def sweep(
-    people: Table, risk: Floats, among: Mask | Ints, thresholds: Floats, waiting: Mask | None = None
+    people: Table,
+    risk: Floats,
+    among: Mask | Ints,
+    thresholds: Floats,
+    waiting: Mask | None = None,
+    reached: Ints | None = None,
 ) -> list[Confusion]:
-    """The exact counts at each of the thresholds, in one pass. `waiting` is who is left of the callable."""
+    """The exact counts at each of the thresholds, in one pass. `waiting` is who is left of the callable.
+
+    `reached` is `stops_reached` for all the people, where that is already known.
+    """
+    among = np.flatnonzero(among) if among.dtype == bool else among
     risk, case, labelled, callable_ = (
         risk[among],
         people.case[among],
@@ -110,7 +123,7 @@ def sweep(
         (people.callable if waiting is None else waiting)[among],
     )
     ascending = np.sort(thresholds)
-    reached = np.searchsorted(ascending, risk, side="right")
+    reached = stops_reached(risk, thresholds) if reached is None else reached[among]
 
     def flagged(weights: Mask | Floats) -> Floats:
         """Totals of everyone, then of those flagged at each threshold."""

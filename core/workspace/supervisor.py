@@ -64,9 +64,10 @@ class Supervisor:
             except Timeout:
                 return
             # A fresh interpreter, because a fork hangs once OpenMP has run. -P keeps the current folder,
-            # which may hold a `core` of its own, off the path.
+            # which may hold a `core` of its own, off the path. In a session of its own, Linux would give
+            # it an equal share of the processors, however low its priority.
             command = [sys.executable, "-P", "-m", "core.worker", str(self._workspace.database.path)]
-            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
 
 
 def any_server(workspace: Workspace) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import redis
 
-from app.cache import cached
+from app.cache import MAX_ENTRIES, PRUNED_EVERY, cache, cached
 from app.factory import create_server
 from core.analysis.lists import Pick, listing
 from core.analysis.selection import Census, census
@@ -78,6 +78,14 @@ def test_a_file_is_json_and_a_damaged_one_is_a_miss(own_clinic, patients):
             assert json.loads(body)
             entry.write_bytes(expiry + body[:-3])
         assert cached(census, study, EVERYONE).cases == patients["ill"].sum()
+
+
+def test_the_oldest_files_go(own_clinic):
+    with create_server(own_clinic.workspace, local_host="localhost").app_context():
+        for k in range(MAX_ENTRIES + 3 * PRUNED_EVERY):
+            cache.set(str(k), "kept")
+        assert (cache.get("0"), cache.get(str(k))) == (None, "kept")
+    assert len(list(own_clinic.workspace.cache_folder.iterdir())) <= MAX_ENTRIES + PRUNED_EVERY
 
 
 def test_redis_sees_no_patient_and_answers_are_right_when_it_is_altered_lost_or_down(

@@ -206,10 +206,11 @@ def test_each_role_sees_and_changes_only_its_own(team, recorded, name):
     (_, practices, allowed, secret), sender = ACCOUNTS[name], Sender(team, name)
     sender.live.execute("DELETE FROM jobs").connection.commit()
     sender.live.backup(sender.saved)
-    changes, patients = set(), 0
+    changes, patients, jobs = set(), 0, set()
     for method, path, body, *_ in recorded[0]:
         answer, changed = sender.send(method, path, body)
         changes |= changed
+        jobs |= set(sender.live.execute("SELECT arguments FROM jobs"))
         text = readable(answer)
         patients += bool(re.search(r"\bN\d+", text))
         if secret:
@@ -220,11 +221,7 @@ def test_each_role_sees_and_changes_only_its_own(team, recorded, name):
             assert answer.status_code == 403
     assert changes == allowed
     assert patients > 3
-    viewers = [
-        json.loads(job)["viewer"]
-        for (job,) in sender.live.execute("SELECT arguments FROM jobs")
-        if "viewer" in job
-    ]
+    viewers = [json.loads(job)["viewer"] for (job,) in jobs if "viewer" in job]
     assert viewers
     assert all(viewer["practices"] == (practices or None) for viewer in viewers)
 

@@ -78,7 +78,7 @@ def test_a_team_signs_in_and_works_behind_the_manuals_proxy(browser, own_clinic,
             f"server {{ listen 127.0.0.1:{port} ssl; ssl_certificate cert;"
             f"ssl_certificate_key key; {location} }} "
             ""
-            "}}"
+            "}"
         )
         with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "errors"]) as proxy:
             try:

@@ -219,7 +219,7 @@ def test_a_study_gets_a_new_version_a_new_name_an_export_and_is_deleted(
     dashboard.press("Rename", page.get_by_role("dialog"))
     expect(row).to_contain_text("first, renamed")
     dashboard.press("Export", row)
-    exported = read_csv(dashboard.download(row.get_by_text("CSV, for")))
+    exported = read_csv(dashboard.download(row.get_by_text("CSV", exact=True)))
     pd.testing.assert_frame_equal(exported[["id", "bmi"]], patients[:300][["id", "bmi"]])
     dashboard.press("Delete", row)
     dashboard.press("Delete for good")
@@ -236,7 +236,7 @@ def test_an_empty_workspace_opens_on_the_upload_and_offers_the_examples(empty_ad
 
 def test_the_demo_takes_no_uploads_and_changes_no_study(dashboard, demo_address):
     dashboard.page.goto(f"{demo_address}/import")
-    dashboard.expect("main").to_contain_text("The demo takes no uploads")
+    dashboard.expect("main").to_contain_text("The demo has no uploads")
     dashboard.page.get_by_role("link", name="Studies").click()
     dashboard.expect(".studies").to_contain_text("Liver fat (simulated)")
     dashboard.expect(".studies").not_to_contain_text("Delete")

@@ -48,7 +48,7 @@ def expect_figures(dashboard, people):
     shown = {name: f"{count:,}" for name, count in {"tp": tp, "fp": fp, "fn": fn, "tn": tn}.items()}
     for name, text in (shown | {name: f"{rate:.1%}" for name, rate in rates.items()}).items():
         dashboard.expect(f"#threshold-{name}").to_have_text(text)
-    flagged, unknown = people["risk"] >= threshold, people["diabetes"].isna()
+    flagged, unknown = people["risk"] >= threshold, people["diabetes"].isna() & (people["diagnosed"] != "Yes")
     if unknown.any():
         dashboard.expect("#threshold-workload").to_contain_text(
             f"{(flagged & unknown).sum()} of the {unknown.sum()} "

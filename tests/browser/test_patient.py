@@ -99,7 +99,7 @@ def test_a_matrix_cell_a_search_and_a_new_person_all_lead_to_a_page(dashboard, d
     page.fill("#find-id", "093705")
     page.press("#find-id", "Enter")
     dashboard.expect("#find-error").to_contain_text("there is '93705'")
-    highest = people[people["diabetes"].isna()].nlargest(12, "risk")
+    highest = people[people["diabetes"].isna() & (people["diagnosed"] != "Yes")].nlargest(12, "risk")
     dashboard.expect("#patient-body tbody button").to_have_text(highest["id"].tolist())
     page.fill("#find-id", "93705")
     dashboard.press("Find")

@@ -1,6 +1,7 @@
 """The call list's entries laid over a version's people, and so who is left to call."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,17 @@ class Ledger:
 
     def where(self, rows: "pd.Series[bool]", otherwise: bool = False) -> Mask:
         """From a test of the entries to one of the people. Those with no entry get `otherwise`."""
-        return np.asarray(np.append(rows.to_numpy(bool), otherwise)[self.place])
+        found = np.full(len(self.place), otherwise)
+        found[self._entered] = rows.to_numpy(bool)[self.place[self._entered]]
+        return found
+
+    @cached_property
+    def _entered(self) -> Ints:
+        return np.flatnonzero(self.place != NO_ENTRY)
+
+    @cached_property
+    def waiting(self) -> Mask:
+        return self.undecided & self.having(*OPEN) & ~self.excluded
 
     def having(self, *statuses: Status) -> Mask:
         return self.where(self.entries["status"].isin(statuses), Status.TO_CALL in statuses)
@@ -61,8 +72,7 @@ def ledger(study: Study) -> Ledger:
 
 def callable_now(study: Study) -> Mask:
     """Over `study.people`. Not the excluded, nor those who have booked, declined or been tested."""
-    held = ledger(study)
-    return held.undecided & held.having(*OPEN) & ~held.excluded if len(held.entries) else held.undecided
+    return ledger(study).waiting
 
 
 def standing_of(study: Study, index: int) -> str:

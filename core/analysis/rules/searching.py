@@ -11,7 +11,7 @@ from core.analysis.rules.query import Query
 from core.analysis.rules.remedies import Remedy, explain_none, remedies_for
 from core.analysis.rules.target import Ground, Labels
 from core.analysis.selection import widen
-from core.analysis.variables import chosen_variables, variables
+from core.analysis.variables import chosen_variables, study_ranks
 from core.base import Frozen, Progress, unwatched
 from core.errors import UserError
 from core.rules import exact, hotspot, tally
@@ -94,8 +94,7 @@ def _search(
         raise UserError("The least length of a rule is above the greatest.")
 
     def ranks_of(settings: Settings) -> Ranks:
-        ranks = study.remember("ranks", lambda: Ranks.of(study.people, variables(study.schema)))
-        return ranks.only(chosen_variables(study.schema, settings.columns))
+        return study_ranks(study).only(chosen_variables(study.schema, settings.columns))
 
     def run(settings: Settings, progress: Progress) -> list[Found]:
         ranks = ranks_of(settings)
