@@ -71,6 +71,9 @@ def words(counts: Confusion, negatives_callable: bool, names: Iterable[str] = RA
         **{cell: f"{getattr(counts, cell):,}" for cell in CELLS},
     }
     for name in names:
-        found[name] = phrasing.percent(counts.rates[name].value)
-        found[f"{name}-range"] = phrasing.percent_range(counts.rates[name].interval)
+        rate = counts.rate(name)
+        found[name], found[f"{name}-range"] = (
+            phrasing.percent(rate.value),
+            phrasing.percent_range(rate.interval),
+        )
     return found

@@ -1,5 +1,6 @@
 """Builds the application. This is the only module that names the pages."""
 
+import gc
 import threading
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -143,6 +144,7 @@ def create_app(gate: Gate, settings: Settings, *, proxies: int) -> Flask:
     transport.add_headers(server, settings, dash.csp_hashes())
     server.extensions["dash"] = dash
     threading.Thread(target=load_kernels, daemon=True).start()
+    gc.freeze()  # or each full collection would stop every request while it walks the libraries
     return server
 
 

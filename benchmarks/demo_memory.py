@@ -3,7 +3,7 @@
 RISKMAP_DEMO_WORKSPACE=FOLDER riskmap demo --prepare
 RISKMAP_DEMO_WORKSPACE=FOLDER python -m benchmarks.demo_memory
 
-It is the sum over gunicorn's processes and the job worker of their proportional set sizes, on Linux.
+It is the sum over gunicorn's processes and the job worker of their resident sizes, on Linux.
 """
 
 import os
@@ -28,7 +28,7 @@ def megabytes() -> tuple[float, int]:
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if MARK.encode() in (process / "environ").read_bytes():
-                sizes += map(int, re.findall(r"^Pss: +(\d+)", (process / "smaps_rollup").read_text(), re.M))
+                sizes += map(int, re.findall(r"^Rss: +(\d+)", (process / "smaps_rollup").read_text(), re.M))
     return sum(sizes) / 1024, len(sizes)
 
 

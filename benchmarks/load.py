@@ -40,7 +40,8 @@ from tests.client import CALLBACKS, Client
 from tests.support import PASSWORD, RISKMAP, serving, table_of
 
 ROWS, PAUSE = 229_620, (2, 4)
-UNTRAINED = 4
+UNTRAINED = 8
+"""More than can be trained in the time, so that one is always training."""
 ACTIONS = {"filter": 3, "lasso": 2, "patient": 4, "call": 1}
 NUMBERS = ("age", "bmi", "waist", "systolic_bp")
 SERVER = "-c python:app.gunicorn --bind 127.0.0.1:0"
@@ -235,7 +236,10 @@ def report(scope: Scope, alone: Results, each: list[Results], killed: float, cor
     failures = [pair for own in each for pair in own.failures]
     in_flight = sum(sent <= killed + 0.05 and ended >= killed for sent, ended in failures)
     print(f"Failed requests: {len(failures)}, of which {in_flight} were in flight at the kill")
-    print(f"Models trained meanwhile: {sum(bool(scope.study(f't{k}').model) for k in range(UNTRAINED))}")
+    print(
+        "Models trained meanwhile: "
+        f"{sum(bool(scope.study(f't{k}').model) for k in range(UNTRAINED))} of {UNTRAINED}"
+    )
     print(f"The simulated users themselves took {cores:.2f} cores")
 
 

@@ -9,6 +9,17 @@ from core.base import Floats, Frozen, Ints, Mask
 from core.data.table import Table
 from core.evaluation.rates import Rate
 
+RATES = {
+    "sensitivity": (("tp",), ("fn",)),
+    "specificity": (("tn",), ("fp",)),
+    "ppv": (("tp",), ("fp",)),
+    "npv": (("tn",), ("fn",)),
+    "flagged": (("tp", "fp"), ("fn", "tn")),
+    "accuracy": (("tp", "tn"), ("fp", "fn")),
+    "do_nothing_accuracy": (("fp", "tn"), ("tp", "fn")),
+}
+"""The cells that each counts, and the other cells of its total."""
+
 
 class Confusion(Frozen):
     """The four cells count labelled people; the workload counts callable people."""
@@ -27,17 +38,14 @@ class Confusion(Frozen):
     def labelled(self) -> int:
         return self.tp + self.fp + self.fn + self.tn
 
+    def rate(self, name: str) -> Rate:
+        counted, rest = RATES[name]
+        count = sum(getattr(self, cell) for cell in counted)
+        return Rate(count=count, total=count + sum(getattr(self, cell) for cell in rest))
+
     @cached_property
     def rates(self) -> dict[str, Rate]:
-        return {
-            "sensitivity": Rate(count=self.tp, total=self.tp + self.fn),
-            "specificity": Rate(count=self.tn, total=self.tn + self.fp),
-            "ppv": Rate(count=self.tp, total=self.tp + self.fp),
-            "npv": Rate(count=self.tn, total=self.tn + self.fn),
-            "flagged": Rate(count=self.tp + self.fp, total=self.labelled),
-            "accuracy": Rate(count=self.tp + self.tn, total=self.labelled),
-            "do_nothing_accuracy": Rate(count=self.fp + self.tn, total=self.labelled),
-        }
+        return {name: self.rate(name) for name in RATES}
 
     @property
     def number_needed(self) -> tuple[float, float, float] | None:
