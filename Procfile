@@ -1,1 +1,1 @@
-web: env MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=262144 ARROW_DEFAULT_MEMORY_POOL=system OPENBLAS_NUM_THREADS=1 gunicorn 'app.factory:create_demo()' --bind ${HOST:-0.0.0.0}:$PORT --workers 1 --threads 64 --timeout 300
+web: env MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=262144 ARROW_DEFAULT_MEMORY_POOL=system OPENBLAS_NUM_THREADS=1 gunicorn 'app.factory:create_demo()' --bind ${HOST:-0.0.0.0}:$PORT --workers 1 --threads 64 --timeout 300 --no-control-socket

@@ -71,7 +71,7 @@ def create_server(workspace: Workspace | None = None, *, local_host: str | None 
     settings = Settings.read()
     checked_template(settings.record_url)
     memory.limit_to(2**20 * (settings.memory_mb or MEMORY_MB["team"]))
-    gate = Team(workspace or Workspace(settings.workspace), settings, local_host)
+    gate = Team(workspace or Workspace(settings.workspace, create=True), settings, local_host)
     return create_app(gate, settings, proxies=int(bool(settings.public_url)))
 
 

@@ -8,6 +8,7 @@ bind = "127.0.0.1:8050"
 workers = min(4, os.cpu_count() or 1)
 threads = 8
 timeout = 120
+control_socket_disable = True
 
 # Training leaves a core to people's requests, and no library's idle threads spin on one.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
