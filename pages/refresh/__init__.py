@@ -41,7 +41,7 @@ def layout(study: Study) -> Component:
             f"Version {study.version.number}: the extract of {phrasing.day(study.version.day)}.",
             className="lead-sentence",
         ),
-        html.P(f"From {study.version.source}. {follows}", className="hint"),
+        html.P(f"Source: {study.version.source}. {follows}", className="hint"),
     ]
     parts: list[Component] = [
         html.Section([html.Div(words), add], className="panel headline", **aria(label="The extract"))
