@@ -12,6 +12,12 @@ from core import phrasing
 from core.evaluation.confusion import Confusion
 
 CELLS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "rightly left"}
+TERMS = {
+    "tp": "True positives",
+    "fn": "False negatives (type II errors)",
+    "fp": "False positives (type I errors)",
+    "tn": "True negatives",
+}
 RATES = {
     "sensitivity": ("Cases found", "sensitivity"),
     "specificity": ("Non-cases left alone", "specificity"),
@@ -32,7 +38,8 @@ def matrix(caption_id: str, button_id: Callable[[str], Any]) -> Component:
     def cell(name: str) -> Component:
         content = [html.Strong(id=slot(name)), html.Span(CELLS[name])]
         return html.Td(
-            html.Button(content, id=button_id(name), title="List these people"), className=f"cell-{name}"
+            html.Button(content, id=button_id(name), title=f"{TERMS[name]}: list these people"),
+            className=f"cell-{name}",
         )
 
     return html.Table(

@@ -26,6 +26,8 @@ class Settings(BaseSettings):
     """Opens a person in the records system. See app/record_link.py."""
     public_url: Annotated[str, Field(pattern=_ADDRESS, description="an https:// address")] = ""
     proxies: Annotated[int, Field(ge=0)] | None = None
+    plain_http: bool = False
+    """Whether other computers may be served with no TLS in front."""
     idle_minutes: Annotated[float, Field(gt=0)] = 30
     memory_mb: Annotated[int, Field(gt=0)] | None = None
     redis_url: SecretStr = SecretStr("")

@@ -23,6 +23,14 @@ PASSWORD = "/password"
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
+def require_account(workspace: Workspace) -> None:
+    if not accounts.any_exist(workspace):
+        raise UserError(
+            "With no account, Riskmap serves patient data to this computer only. "
+            "Add one first, with `riskmap users add NAME --role admin`."
+        )
+
+
 class Team(Gate):
     open_paths = (SIGN_IN, provider.START, provider.CALLBACK)
     own_paths = (SIGN_OUT, PASSWORD)
@@ -31,11 +39,8 @@ class Team(Gate):
         """`local_host` is the address being served, if that is loopback."""
         self.workspace, self._settings = workspace, settings
         self._desktop = local_host is not None and not settings.public_url
-        if not (self._desktop or accounts.any_exist(workspace)):
-            raise UserError(
-                "With no account, Riskmap serves patient data to this computer only. "
-                "Add one first, with `riskmap users add NAME --role admin`."
-            )
+        if not self._desktop:
+            require_account(workspace)
         if local_host or settings.public_url:
             self.hosts = tuple(
                 filter(None, [*LOCAL_NAMES, local_host, urlsplit(settings.public_url).hostname])

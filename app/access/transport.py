@@ -13,7 +13,7 @@ from werkzeug.utils import redirect
 
 from app.access.guard import STATIC_PREFIXES
 from app.settings import Settings
-from core.errors import trace_without_values
+from core.errors import UserError, trace_without_values
 from core.keys import content_key
 
 HSTS_SECONDS = 365 * 24 * 60 * 60
@@ -32,6 +32,16 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def require_encryption(host: str, settings: Settings) -> None:
+    """Before patient data is served on `host`. A public address says that a proxy with TLS is in front."""
+    if not (is_loopback(host) or settings.public_url.startswith("https:") or settings.plain_http):
+        raise UserError(
+            f"On {host}, passwords and patient data would cross the network unencrypted. Put a TLS proxy in "
+            "front and set RISKMAP_PUBLIC_URL, as docs/deployment.md shows. If the network itself is "
+            "encrypted, as a VPN is, set RISKMAP_PLAIN_HTTP=true."
+        )
 
 
 def mount(server: Flask, settings: Settings, secret: str, proxies: int) -> None:

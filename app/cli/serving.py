@@ -43,7 +43,7 @@ def serve(
     host: HostOption = DEFAULT_HOST, port: PortOption = DEFAULT_PORT, workspace: WorkspaceOption = None
 ) -> None:
     """Serve the workspace. Until it has an account, that is to this computer only."""
-    from app.access.transport import is_loopback
+    from app.access.transport import is_loopback, require_encryption
     from app.factory import create_server
     from app.settings import Settings
 
@@ -51,8 +51,7 @@ def serve(
     application = create_server(
         open_scope(workspace, create=True).workspace, local_host=host if local else None
     )
-    if not (local or Settings.read().public_url):
-        note("Warning: this is plain HTTP, which the network can read. docs/deployment.md puts TLS in front.")
+    require_encryption(host, Settings.read())
     _listen(application, host, port)
 
 

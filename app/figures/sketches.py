@@ -7,7 +7,7 @@ import numpy as np
 
 from app.figures.palettes import graded
 from app.figures.theme import CASE, INK, LINE, MUTED, RISK_COLOURS
-from core.base import Floats
+from core.base import Floats, Ints
 
 COLOUR_STEPS = 64
 CURVE_HEIGHT = 30
@@ -66,8 +66,11 @@ def colour_bar(risks: Floats, top: float, *, levels: bool) -> str:
     return f"linear-gradient(to right, {', '.join(stops)})"
 
 
-def two_curves(own: Floats | None, average: Floats, top: float, *, levels: bool) -> str:
-    """The person's curve in ink and the average dashed, from a risk of nought at the bottom to `top`."""
+def two_curves(own: Floats | None, average: Floats, people: Ints, top: float, *, levels: bool) -> str:
+    """The person's curve in ink and the average dashed, from a risk of nought at the bottom to `top`.
+
+    Behind them is a histogram of the people at each value.
+    """
 
     def line(risks: Floats, style: str) -> str:
         ys = CURVE_HEIGHT * (1 - risks / top)
@@ -77,7 +80,10 @@ def two_curves(own: Floats | None, average: Floats, top: float, *, levels: bool)
         )
         return f'<path d="{"".join(steps)}" fill="none" vector-effect="non-scaling-stroke" {style}/>'
 
-    lines = line(average, f'stroke="{MUTED}" stroke-width="1.2" stroke-dasharray="3 2"')
+    heights = CURVE_HEIGHT * people / (people.max() or 1)
+    columns = (f"M{k + 0.05} {CURVE_HEIGHT + 1}v-{h:.1f}h.9v{h:.1f}z" for k, h in enumerate(heights))
+    lines = f'<path d="{"".join(columns)}" fill="{LINE}" opacity=".45"/>'
+    lines += line(average, f'stroke="{MUTED}" stroke-width="1.2" stroke-dasharray="3 2"')
     if own is not None:
         lines += line(own, f'stroke="{INK}" stroke-width="1.6"')
     return svg(lines, f"0 -1 {len(average)} {CURVE_HEIGHT + 2}")

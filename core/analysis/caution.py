@@ -2,7 +2,13 @@
 
 from contextlib import suppress
 
-from core.analysis.refresh.external import cannot_recognise, is_external, is_selective
+from core.analysis.refresh.external import (
+    UNCHECKED,
+    cannot_recognise,
+    is_external,
+    is_selective,
+    may_have_seen,
+)
 from core.analysis.validation import model_performance
 from core.base import Live
 from core.data.cohort import EVERYONE
@@ -45,6 +51,8 @@ def _on_figures(study: Study) -> str:
                 "The share of cases found is too high, "
                 "and a model that is trained on them would be biased."
             )
+        if may_have_seen(study):
+            return UNCHECKED
     with suppress(UserError):  # a practice may have no case
         return model_performance(study, EVERYONE).caution
     return ""

@@ -128,9 +128,13 @@ def risks(study: Study) -> Floats:
 
 def learned_from(study: Study, rows: Table) -> Mask:
     """The rows of people whose outcomes shaped the active model. With no ids, only unchanged rows show."""
-    members = pa.parquet.read_table(model_folder(study, require_model(study).id) / MEMBERS_FILE)["key"]
     keys = pa.array(rows.keys)
-    return np.asarray(pc.is_in(keys, members.cast(keys.type)))
+    return np.asarray(pc.is_in(keys, members_of(study, require_model(study)).cast(keys.type)))
+
+
+def members_of(study: Study, model: ModelRecord) -> pa.ChunkedArray:
+    """The keys of the people that it learned from. One from another workspace has none."""
+    return pa.parquet.read_table(model_folder(study, model.id) / MEMBERS_FILE)["key"]
 
 
 def require_model(study: Study) -> ModelRecord:

@@ -88,8 +88,7 @@ def _classes(field: Field, column: Column) -> pd.Series:
 def _cut(schema: Schema, choices: Choices, values: pd.Series, field: Field | None) -> pd.Series:
     if "median" in choices.cuts or not choices.cuts:
         raise UserError(
-            "This study's outcome is cut at a median, which would move with each extract. "
-            "Change it to a number on the Data page first."
+            "This study does not record where its outcome was cut. Import the file as a new version."
         )
     cleaning = schema.column(str(schema.outcome.source)).cleaning
     bounds = measure(field, cleaning).numbers.bounds if field else None

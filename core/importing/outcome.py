@@ -13,6 +13,7 @@ from core.base import Floats, Ints
 from core.data.columns import Cleaning, Column, Kind, Role, fold
 from core.data.conditions import parse_number
 from core.data.schema import NO, YES
+from core.data.table import Table
 from core.errors import Question, UserError, listing
 from core.importing.choices import Choices
 from core.importing.suspects import find_suspects
@@ -172,6 +173,14 @@ def classes_of(values: Floats, bounds: Ints | None, choices: Choices) -> tuple[l
     classes = np.searchsorted(cuts, nudged, "right" if choices.cut_upward else "left")
     vague = ((side > 0) & (classes < len(cuts))) | ((side < 0) & (classes > 0))
     return cuts, np.where(np.isnan(values) | vague, -1, classes)
+
+
+def with_median_fixed(choices: Choices, table: Table) -> Choices:
+    """As the number that the table was cut at, or being a case would mean another thing in each extract."""
+    source = table.schema.column(str(table.schema.outcome.source))
+    cuts = classes_of(table.frame[source.name].to_numpy(), None, choices)[0]
+    same = _bands(source, cuts, upward=choices.cut_upward) == table.schema.outcome_column.levels
+    return choices.but(cuts=cuts) if same else choices
 
 
 def _bands(column: Column, cuts: Sequence[float], *, upward: bool) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ from core.data.schema import Schema
 from core.data.table import Table
 from core.errors import UserError, listing
 from core.importing.choices import Choices
+from core.importing.outcome import with_median_fixed
 from core.keys import code_key, content_key
 from core.workspace import audit
 from core.workspace.actor import Actor, Right, local_user
@@ -86,7 +87,8 @@ class Study:
     @property
     def choices(self) -> Choices:
         """What the user said on import."""
-        return Choices.model_validate_json(self.version.choices_json or "{}")
+        said = Choices.model_validate_json(self.version.choices_json or "{}")
+        return with_median_fixed(said, self.whole.rows) if "median" in said.cuts else said
 
     @cached_property
     def rows(self) -> Table:

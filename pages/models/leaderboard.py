@@ -12,6 +12,7 @@ from app.watch import Work
 from core import phrasing
 from core.analysis import contest, trials
 from core.analysis.contest import Standing
+from core.analysis.refresh.external import may_have_seen
 from core.analysis.selection import describe
 from core.analysis.trials import Trial
 from core.evaluation.performance import Performance
@@ -97,13 +98,14 @@ def register(dash: Dash) -> None:
         rows = [_row(study, trial, found.get(trial)) for trial in contest.ranked(entrants, found)]
         head = html.Thead(html.Tr([html.Th(title, scope="col") for title in HEADER]))
         repeated = "" if len(study.rows) == study.rows.person.max() + 1 else ", one for each row of a person,"
+        unseen = "each model but the study’s" if may_have_seen(study) else "each model"
         return [
             html.P(contest.summary(study, found), className="lead-in"),
             html.Div(
                 html.Table([head, html.Tbody(rows)], className="plain-table measures"), className="scrolls"
             ),
             html.P(
-                f"Measured on {own.rows:,} known outcomes{repeated} that each model did not see, with 95% "
+                f"Measured on {own.rows:,} known outcomes{repeated} that {unseen} did not see, with 95% "
                 "intervals. A white box can be read and checked by a clinician; a black box cannot. "
                 "Other pages always use the study’s model: the default model, trained on everyone.",
                 className="hint",

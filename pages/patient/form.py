@@ -14,13 +14,13 @@ from app.components import Child, aria, button, card, field
 from app.context import Shown, shown_study
 from app.figures import sketches
 from app.figures.palettes import gradient
-from app.figures.theme import RISK_COLOURS
+from app.figures.theme import LINE, RISK_COLOURS
 from app.presses import Presses
 from core import phrasing
 from core.analysis.colouring import top_risk
 from core.analysis.patient.changes import Change
 from core.analysis.patient.dependence import by_importance, partial_dependence
-from core.analysis.patient.dials import Dial, dial
+from core.analysis.patient.dials import Dial, dial, people_along
 from core.analysis.patient.what_if import Curve, Scenario, scenario
 from core.base import Floats
 from core.data.columns import Column
@@ -46,6 +46,7 @@ def layout(given: Scenario, main: Sequence[str]) -> Component:
         html.Span(["Their risk at each value: 0%", scale, phrasing.threshold(top) + "+" * (top < 1)]),
         html.Span([html.I(className="glyph-own"), "Their curve"]),
         html.Span([html.I(className="glyph-average"), "On average (partial dependence)"]),
+        html.Span([html.I(className="glyph-level", style={"background": LINE}), "How many people"]),
     ]
     more = field("Another factor", dbc.Select(others, id=MORE, size="sm", placeholder="Choose…"))
     body = [
@@ -117,7 +118,9 @@ def pictures(
             [] if risks is None else [f"for this person {phrasing.percent_range((risks.min(), risks.max()))}"]
         )
         said = f"Risk by {column.label}: {', '.join(ranges)}"
-        lines = sketches.two_curves(risks, average, highest, levels=bool(column.levels))
+        lines = sketches.two_curves(
+            risks, average, people_along(study, column), highest, levels=bool(column.levels)
+        )
         return [
             _bar(given, knob, risks, [change for change in marked if change.column == column.name]),
             html.Img(src=lines, alt=said, title=said),

@@ -21,7 +21,7 @@ BODY, RECALIBRATE = "validation-body", "validation-recalibrate"
 
 def layout() -> Component:
     offer = button("Recalibrate to this extract", RECALIBRATE, sign="rulers", hidden=True)
-    return card("Validation on new people", [loading([html.Div(id=BODY)], {BODY: "children"})], tools=[offer])
+    return card("Validation", [loading([html.Div(id=BODY)], {BODY: "children"})], tools=[offer])
 
 
 def register(dash: Dash) -> None:

@@ -10,6 +10,7 @@ from app.cache import cached
 from app.components import Child, card, loading
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
 from app.presses import Presses
+from core.analysis.refresh.external import may_have_seen
 from core.analysis.thresholds import threshold_sweep
 from core.data.conditions import describe_all
 from core.workspace.study import Study
@@ -59,7 +60,9 @@ def register(dash: Dash) -> None:
         words = [confusion.words(counts, study.schema.outcome.negatives_callable) for counts in at_stops]
         known = confusion.among(at_stops[0])
         if not conditions:
-            return slider.frames(words, exact), [f"{known}, unseen by the model"]
+            return slider.frames(words, exact), [
+                known if may_have_seen(study) else f"{known}, unseen by the model"
+            ]
         for frame in words:
             frame["sentence"] = f"In this group: {frame['sentence'][0].lower()}{frame['sentence'][1:]}"
         rule_text = html.Mark(describe_all(conditions, study.schema.columns))

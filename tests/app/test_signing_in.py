@@ -1,10 +1,15 @@
 import io
 import logging
+import os
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
 
+from app.access.transport import require_encryption
 from app.factory import create_server
+from app.settings import Settings
 from core.errors import UserError
 from core.workspace import accounts, audit, sessions
 from core.workspace.accounts import Role
@@ -49,9 +54,22 @@ def test_other_computers_are_served_only_once_there_is_an_account(scope, riskmap
     monkeypatch.setattr("sys.stdin", io.StringIO(PASSWORD + "\n"))
     riskmap(*where, "users", "add", "First", "--role", "admin")
     assert not inside(desktop)
+    monkeypatch.setattr("app.cli.serving._listen", lambda *_: None)
+    assert "unencrypted" in riskmap("serve", "--host", "0.0.0.0", *where, fails=True)
+    for told in ({"public_url": PUBLIC}, {"plain_http": True}):
+        require_encryption("0.0.0.0", Settings(**told))
     assert inside(signed_in(create_server(scope.workspace), "FIRST"))
     assert "no administrator" in riskmap("users", "remove", "first", *where, fails=True)
     assert PASSWORD.encode() not in b"".join(p.read_bytes() for p in scope.workspace.root.glob("*.sqlite*"))
+
+
+def test_gunicorn_with_no_account_stops_with_one_message(scope):
+    command = [sys.executable, "-m", "gunicorn", "-c", "python:app.gunicorn", "--bind", "127.0.0.1:0"]
+    settings = os.environ | {"RISKMAP_WORKSPACE": str(scope.workspace.root)}
+    ended = subprocess.run(command, env=settings, capture_output=True, text=True, timeout=60, check=False)
+    assert ended.returncode == 1
+    assert ended.stderr.splitlines()[-1].startswith("Error: With no account")
+    assert "Traceback" not in ended.stderr
 
 
 def test_a_session_works_in_every_process_until_it_is_ended(team):

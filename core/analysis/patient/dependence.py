@@ -20,20 +20,20 @@ SEED = 0
 @dataclass(frozen=True)
 class _Sample:
     by_fold: dict[int, Floats]
-    curves: dict[str, Floats] = field(default_factory=dict)
+    curves: dict[tuple[str, bytes], Floats] = field(default_factory=dict)
 
 
 def partial_dependence(study: Study, column: Column) -> Floats:
     """At each value of the column's grid, the mean risk of a sample of people if they all had it."""
-    sample = _sample(study)
-    if column.name not in sample.curves:
-        inputs, grid, model = Inputs(study.scored), dial(study, column).grid, active_model(study)
+    sample, grid = _sample(study), dial(study, column).grid
+    if (key := (column.name, grid.tobytes())) not in sample.curves:
+        inputs, model = Inputs(study.scored), active_model(study)
         risks = [
             model.risks(fold, inputs.varied(X, column.name, grid)[:, : inputs.count].astype(np.float32))
             for fold, X in sample.by_fold.items()
         ]
-        sample.curves[column.name] = np.hstack([r.reshape(len(grid), -1) for r in risks]).mean(axis=1)
-    return sample.curves[column.name]
+        sample.curves[key] = np.hstack([r.reshape(len(grid), -1) for r in risks]).mean(axis=1)
+    return sample.curves[key]
 
 
 def by_importance(study: Study) -> list[Column]:

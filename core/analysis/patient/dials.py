@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import phrasing
-from core.base import Floats, Mask
+from core.base import Floats, Ints, Mask
 from core.data.bins import MAX_LEVELS, SAMPLE, resolution, round_up
 from core.data.columns import Column
 from core.data.conditions import parse_number
 from core.data.fences import fences
 from core.errors import UserError
+from core.screening.disclosure import LARGEST_REDACTED
 from core.workspace.study import Study
 
 GRID_ENDS = (0.01, 0.99)
@@ -64,14 +65,43 @@ class Dial:
 
 
 def dial(study: Study, column: Column) -> Dial:
-    made: dict[str, Dial] = study.whole.remember(("dials", study.model_key), dict)
+    made: dict[str, Dial] = study.remember(("dials", study.model_key), dict)
     if column.name not in made:
         # An imported model says nothing of its people, so this team's stand in for them.
         rows = study.whole.home.rows
         there = column.model_copy(update={"name": rows.schema.column(column.name).name})
         values = rows.matrix([there], float)[rows.trainable if rows.enough_to_learn else rows.eligible, 0]
-        made[column.name] = _dial(column, values[~np.isnan(values)])
+        known = values[~np.isnan(values)]
+        if study.viewer.practices is not None:
+            known = _disclosed(column, known, _own_values(study, column))
+        made[column.name] = _dial(column, known)
     return made[column.name]
+
+
+def people_along(study: Study, column: Column) -> Ints:
+    """How many people are at each value of the grid, or nearest to it. Those beyond its ends count there."""
+
+    def compute() -> Ints:
+        grid, own = dial(study, column).grid, _own_values(study, column)
+        own = own[np.isin(own, grid)] if column.levels else own
+        return np.bincount(np.searchsorted((grid[:-1] + grid[1:]) / 2, own), minlength=len(grid))
+
+    return study.remember(("people along", study.model_key, column.name), compute)
+
+
+def _own_values(study: Study, column: Column) -> Floats:
+    values = study.people.matrix([column], float)[:, 0]
+    return values[~np.isnan(values)]
+
+
+def _disclosed(column: Column, known: Floats, own: Floats) -> Floats:
+    """Without the extremes and the rare levels that only a few people of other practices have."""
+    if column.levels:
+        common = np.flatnonzero(np.bincount(known.astype(int)) > LARGEST_REDACTED)
+        return known[np.isin(known, [*common, *np.unique(own)])]
+    ranked = np.sort(known)
+    ends = np.concatenate([ranked[LARGEST_REDACTED:-LARGEST_REDACTED], own])
+    return known.clip(ends.min(), ends.max()) if len(ends) else ends
 
 
 def _dial(column: Column, known: Floats) -> Dial:

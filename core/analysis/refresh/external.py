@@ -9,7 +9,15 @@ from scipy.special import bdtr
 from core import phrasing
 from core.analysis.calls.ledger import ledger
 from core.analysis.calls.line import in_force, order
-from core.analysis.risks import active_model, add_model, learned_from, require_model, risks, saved_risks
+from core.analysis.risks import (
+    active_model,
+    add_model,
+    learned_from,
+    members_of,
+    require_model,
+    risks,
+    saved_risks,
+)
 from core.analysis.selection import member_rows
 from core.analysis.thresholds import ladder
 from core.base import Live, Mask
@@ -33,10 +41,7 @@ HIDDEN = 4
 """Or where its cases, against those expected, are this many times the rest's. Miscalibration gives less."""
 ALPHA = 0.01
 REPEATED = "Some people have several rows, and these figures count rows. The intervals allow for that."
-UNCHECKED = (
-    "An imported model cannot recognise the people it learned from. "
-    "If some are here, these figures flatter it."
-)
+UNCHECKED = "An imported model does not say whom it learned from. If some are here, these figures flatter it."
 UNRECOGNISED = (
     "With no id column, the people whom the model learned from cannot be recognised in a later extract, "
     "so it cannot be validated on one."
@@ -53,6 +58,8 @@ class Validation(Live):
     """Why there is no performance."""
     selective: bool = False
     """Whether the figures are of those who were listed or called, and nobody else."""
+    unchecked: bool = False
+    """Whether the model may have learned from these people."""
     remarks: tuple[str, ...] = ()
     performance: Performance | None = None
     at_stops: tuple[Confusion, ...] = ()
@@ -60,7 +67,8 @@ class Validation(Live):
 
     @property
     def sentence(self) -> str:
-        seen, whom = self.observed, "listed or called" if self.selective else "new to the model"
+        seen, whom = self.observed, " who are new to the model" * (not self.unchecked)
+        whom = " who are listed or called" if self.selective else whom
         if self.mean_risk is None or seen.interval is None:
             return self.withheld
         low, high = seen.interval
@@ -73,7 +81,7 @@ class Validation(Live):
         )
         ranks = f" It ranks a case above a non-case {self.performance.wins}." if self.performance else ""
         return (
-            f"Of {seen.total:,} with an outcome who are {whom}, {seen.count:,} "
+            f"Of {seen.total:,} with an outcome{whom}, {seen.count:,} "
             f"{'is a case' if seen.count == 1 else 'are cases'} ({phrasing.percent(seen.value)}). The model "
             f"expected {phrasing.percent(self.mean_risk)}, which is {level}.{ranks}"
         )
@@ -114,7 +122,7 @@ def validation(study: Study, cohort: Cohort) -> Validation:
     if not known.any():
         none = "Nobody who is new to the model has an outcome here, so there is nothing to check it against."
         return nobody.model_copy(update={"withheld": why or none})
-    risk, imported = saved_risks(study, rows), study.root_of(require_model(study)).origin == Origin.IMPORTED
+    risk, unchecked = saved_risks(study, rows), may_have_seen(study)
     case = rows.case[known]
     found = Validation(
         kept_out=kept_out,
@@ -123,7 +131,8 @@ def validation(study: Study, cohort: Cohort) -> Validation:
         calibration=calibration(risk[known], case),
         withheld=why,
         selective=bool(why),
-        remarks=(REPEATED,) * (len(np.unique(rows.person[known])) < len(case)) + (UNCHECKED,) * imported,
+        unchecked=unchecked,
+        remarks=(REPEATED,) * (len(np.unique(rows.person[known])) < len(case)) + (UNCHECKED,) * unchecked,
     )
     if why:
         return found
@@ -136,6 +145,16 @@ def validation(study: Study, cohort: Cohort) -> Validation:
     return found.model_copy(
         update={"performance": measured, "at_stops": at_stops, "at_threshold": at_stops[steps.start]}
     )
+
+
+def may_have_seen(study: Study) -> bool:
+    """Whether some of these people may be scored by a part of the active model that learned from them."""
+    if not is_external(study):
+        return False
+    if not study.schema.having(Role.ID):
+        return True
+    root = study.root_of(require_model(study))
+    return root.origin == Origin.IMPORTED and not len(members_of(study, root))
 
 
 def cannot_recognise(study: Study) -> bool:

@@ -22,7 +22,7 @@ from core.analysis.patient.what_if import scenario
 from core.analysis.plane import places
 from core.analysis.refresh import adding
 from core.analysis.refresh.drift import drifts
-from core.analysis.refresh.external import recalibrate, validation
+from core.analysis.refresh.external import may_have_seen, recalibrate, validation
 from core.analysis.refresh.movers import movers
 from core.analysis.risks import risks, train
 from core.analysis.scoring import score_sheet
@@ -30,7 +30,7 @@ from core.data.cohort import EVERYONE, Design
 from core.errors import UserError
 from core.screening.entries import Edit, Placement, Status
 from core.workspace import records
-from tests.support import quiet, sheet_of, simulated_patients, table_of
+from tests.support import draft_of, quiet, sheet_of, simulated_patients, table_of
 
 AT = 0.15
 
@@ -274,6 +274,8 @@ def test_a_team_with_few_cases_imports_a_model_and_gets_the_same_risks(study, sc
     wanted = score_sheet(study, sheet_of(few), EVERYONE, accept_shift=True).table["risk"].to_numpy()
     assert np.array_equal(risks(own), wanted)
     assert len(listed(own)) == np.sum((wanted >= AT) & ~few["ill"])
+    assert (may_have_seen(own), may_have_seen(study)) == (True, False)
+    assert "new to the model" not in validation(own, EVERYONE).sentence
     told = person(Subject(own, 5))
     assert expit(told.start + sum(r.log_odds for r in told.reasons)) == pytest.approx(wanted[5], rel=1e-4)
     assert {r.column: r.value for r in told.reasons}["age"] == str(few["age"].iloc[5])
@@ -291,3 +293,12 @@ def test_a_team_with_few_cases_imports_a_model_and_gets_the_same_risks(study, sc
     file.write_bytes(file.read_bytes()[:-500])
     with pytest.raises(UserError, match="damaged"):
         sharing.import_model(own, file)
+
+
+def test_an_outcome_cut_at_the_median_stays_cut_at_that_number(own_clinic, refresh, patients, strangers):
+    draft = draft_of(patients.drop(columns="ill"), outcome="waist", cuts=("median",))
+    own_clinic.add_version("cut", draft.table(), source="", choices=draft.choices)
+    for more in (2, 4):
+        later = strangers[:200].assign(waist=strangers["waist"] + more)
+        cases = refresh(later, "cut").rows.case
+        assert cases.tolist() == (later["waist"] > patients["waist"].median()).tolist()

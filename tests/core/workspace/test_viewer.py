@@ -3,21 +3,25 @@ import pytest
 from core.analysis.designs import designed, fitted_rows
 from core.analysis.overview import overview
 from core.analysis.patient.company import similar
+from core.analysis.patient.dependence import partial_dependence
+from core.analysis.patient.dials import dial, people_along
 from core.analysis.patient.person import person
 from core.analysis.patient.subject import Subject
 from core.analysis.patient.what_if import scenario
 from core.analysis.plane import places
 from core.analysis.risk_map import risk_map
-from core.analysis.risks import risks
+from core.analysis.risks import risks, train
 from core.analysis.rules.listing import confirmed_rules
 from core.analysis.selection import census, members
 from core.analysis.thresholds import threshold_choice
 from core.data.cohort import Cohort, Design
+from core.data.columns import Role
 from core.data.conditions import Condition
 from core.errors import UserError
 from core.workspace.actor import Actor
 from core.workspace.scope import Scope
 from core.workspace.viewer import Viewer
+from tests.support import quiet, table_of
 
 
 def seen_by(clinic, **limits):
@@ -79,3 +83,29 @@ def test_a_hidden_study_looks_absent_and_cannot_be_replaced(clinic):
         visitor.study("clinic")
     with pytest.raises(UserError, match="A visitor cannot"):
         visitor.add_version("clinic", clinic.study("clinic").rows, source="")
+
+
+def test_what_if_tells_a_practice_no_value_that_only_a_few_of_another_have(scope, patients):
+    frame = patients[:400].copy()
+    theirs = frame.query("practice == 'South' and ill.notna()").index[:3]
+    frame.loc[theirs, ["age", "region"]] = 103, "Tuvalu"
+    whole = scope.add_version(
+        "clinic", table_of(frame, outcome="ill", roles=(("practice", Role.PRACTICE),)), source=""
+    )
+    train(whole, quiet)
+    north, own = seen_by(scope, practices=("North",)), frame.query("practice == 'North'")
+    age, region = north.schema.column("age"), north.schema.column("region")
+    assert dial(whole, age).seen[1] == 103
+    told = scenario(Subject(north, 0), {"age": "250"}).problems["age"]
+    assert f"to {max(own['age'].max(), frame.dropna(subset='ill')['age'].nlargest(11).min())}," in told
+    assert "Tuvalu" not in map(dial(north, region).text, dial(north, region).seen)
+    for study in (whole, north):
+        assert len(partial_dependence(study, region)) == len(dial(study, region).grid)
+    counted = dict(
+        zip(map(dial(north, region).text, dial(north, region).grid), people_along(north, region), strict=True)
+    )
+    assert counted == own["region"].value_counts().to_dict()
+    nearest = abs(own["age"].to_numpy()[:, None] - dial(north, age).grid).argmin(axis=1)
+    assert people_along(north, age).tolist() == [sum(nearest == k) for k in range(len(dial(north, age).grid))]
+    at = {"age": "70"}
+    assert scenario(Subject(north, 0), at).risk == scenario(Subject(whole, int(own.index[0])), at).risk
