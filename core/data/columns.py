@@ -16,6 +16,9 @@ from core.errors import UserError, listing
 
 SHOWN_DIGITS = 5
 
+_AS_TYPED = str.maketrans("‘’ʼ“”‐–—−", "'''\"\"----", "\u00ad\u200b\ufeff")
+"""Word processors curl quotation marks and lengthen dashes, and pasted text brings invisible characters."""
+
 
 class Kind(StrEnum):
     NUMBER = "number"
@@ -121,7 +124,8 @@ class Column(Frozen):
 
 def fold(text: str) -> str:
     """The form in which spellings of one name or value are equal."""
-    folded = " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_AS_TYPED)
+    folded = " ".join(plain.split()).casefold()
     return folded.removesuffix(".") or folded
 
 

@@ -13,6 +13,8 @@ from core.reading.units import UNIT
 HEAD_ROWS = 200
 
 _FIGURE = re.compile(r"[<>≤≥+\-−]?=?\s*[.,]?\d[\d.,:/ '\-]*([eE][-+]?\d+)?")
+_RULE = re.compile(r"[-–—=]+")
+"""A line under the names, as database tools print it, or a row of units where no column has one."""
 
 Rows = Sequence[Sequence[str]]
 
@@ -65,6 +67,9 @@ def find_header(file: str, head: Rows, header_row: int | None) -> Header:
     if at < 0:
         notes.append("The file has no header, so its columns are numbered.")
         return Header([""] * len(head[start]), [], start, notes)
+    if start < len(head) and _RULE.fullmatch("".join(head[start])):
+        notes.append(f"Passed over row {start + 1}, which holds only dashes.")
+        return Header(list(head[at]), [], start + 1, notes)
     if start < len(head) and (
         _gives_units(head[start], figures)
         or (is_heading(start) and not any(head[start][: _first(head[at]) + 1]))
@@ -100,7 +105,7 @@ def _words_and_numbers(row: Sequence[str], figures: set[int]) -> tuple[int, int]
 
 
 def _is_value(cell: str) -> bool:
-    return bool(cell) and cell.lower() not in NO_NUMBER
+    return bool(cell) and cell.lower() not in NO_NUMBER and not _RULE.fullmatch(cell)
 
 
 def _first_heading(

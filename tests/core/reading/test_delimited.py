@@ -30,6 +30,9 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         "sep=;\n" + SEMICOLONS,
         "# exported, by, the, records, system\n" + CLEAN,
         CLEAN.replace("ill\n", "ill\n-,cm,-,-\n"),
+        CLEAN.replace("ill\n", "ill\n,-,,-\n"),
+        CLEAN.replace("ill\n", "ill\n--,-----,----,---\n"),
+        CLEAN.replace("3,,Zürich", "3,,Zü\u00adrich\u200b"),
         "Register,exported,today,\n" + CLEAN,
         CLEAN + "Total,1263.2,,1\n",
         CLEAN + "\n(4 rows affected)\n",
@@ -60,6 +63,12 @@ def test_a_file_as_people_save_it_gives_the_same_values(saved):
     assert frame["Größe"].fillna(-1).tolist() == [28.7, 1204.5, -1, 30]
     assert frame["town"].tolist() == ["Zürich", "Genève", "Zürich", "Bern"]
     assert frame["ill"].cat.codes.tolist() == [1, 0, -1, 0]
+
+
+def test_curled_punctuation_makes_no_second_value():
+    said = ["Won't say", "Won’t say", "Won't say", "Ex-smoker", "Ex–smoker", "Ex-smoker"]
+    frame = table_of(pd.DataFrame({"said": said, "ill": [0, 1] * 3}), outcome="ill").frame
+    assert frame["said"].tolist() == ["Won't say"] * 3 + ["Ex-smoker"] * 3
 
 
 def test_two_columns_of_one_name_both_stay():
