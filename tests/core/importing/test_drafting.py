@@ -54,6 +54,17 @@ def test_na_is_a_category_among_words_and_missing_among_numbers():
     assert frame["k"].fillna(-1).tolist() == [-1, 4.1, -1, 3]
 
 
+def test_each_mark_for_missing_is_missing_and_each_spelling_of_yes_is_one_value():
+    table = table_of(
+        with_outcome(
+            k=["NA", "?", "NULL", ".", "", "4.1", "3"], smoker=["Yes", "yes ", "YES", "Yes", "No", "no", "No"]
+        ),
+        outcome="ill",
+    )
+    assert table.frame["k"].fillna(-1).tolist() == [-1] * 5 + [4.1, 3]
+    assert table.frame["smoker"].tolist() == ["Yes"] * 4 + ["No"] * 3
+
+
 def test_bounded_and_stray_values_are_counted_not_dropped_in_silence():
     table = table_of(
         with_outcome(egfr=["<5", ">90", "haemolysed", *map(str, range(30, 60, 2))]), outcome="ill"
@@ -94,6 +105,7 @@ def test_outcomes_are_class_coded_and_blank_is_never_negative(values, positive, 
     ("values", "choices", "message"),
     [
         ([1, 2, 1], {}, "which value of 'y' is a case: '1', '2'"),
+        (["sick", "well", "sick"], {}, "which value of 'y' is a case: 'sick', 'well'"),
         (["sick", "well", "sick"], {"positive": ("ill",)}, "no value 'ill'"),
         ([1, 1, None], {}, "holds only '1'"),
         ([0, 1, 0], {"positive": ("0", "1")}, "Every value"),
