@@ -10,6 +10,10 @@ class UserError(Exception):
     """Something the user can put right. The message names the value and the remedy."""
 
 
+class ClusterError(UserError):
+    """The work could not be done just now, through no fault of the data."""
+
+
 class Question(UserError):  # noqa: N818
     """A choice that must not be guessed. A page offers the answers, and a command names its option."""
 

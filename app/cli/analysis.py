@@ -10,6 +10,7 @@ from app.cli.models import performance_json
 from app.cli.options import (
     CohortOption,
     JsonOption,
+    SchedulerOption,
     StudyArgument,
     WhereOption,
     WorkspaceOption,
@@ -24,6 +25,7 @@ def train(
     name: StudyArgument,
     where: WhereOption = None,
     cohort_name: CohortOption = None,
+    _scheduler: SchedulerOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -61,7 +63,10 @@ def train(
 def score(
     name: StudyArgument,
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
-    file: Annotated[Path | None, typer.Argument(help="People to score. Default: the study's own.")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="People to score: a file, or a folder of Parquet. Default: the study's own."),
+    ] = None,
     accept_shift: Annotated[
         bool, typer.Option("--accept-shift", help="Score the file although it is unlike the study.")
     ] = False,
@@ -78,13 +83,15 @@ def score(
     join_sheet: files.JoinSheetOption = None,
     where: WhereOption = None,
     cohort_name: CohortOption = None,
+    _scheduler: SchedulerOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write each person's risk."""
     from core.analysis import risks
-    from core.analysis.scoring import score_sheet, score_study
+    from core.analysis.scoring import score_partitions, score_sheet, score_study
     from core.data.exporting import write_table
+    from core.reading.partitions import partitions
 
     files.refuse_to_overwrite(out, file, join)
     study, cohort = open_cohort(workspace, name, where, cohort_name)
@@ -102,10 +109,13 @@ def score(
             quotes=quotes,
             skip_faulty=skip_faulty,
         )
-        table = files.later_sheet(study, file, reading, join, join_on, join_sheet)
-        for remark in table.notes:
-            note(remark)
-        scores = score_sheet(study, table, cohort, accept_shift=accept_shift)
+        if file.is_dir() and not join:
+            scores = score_partitions(study, partitions(file), reading, cohort, accept_shift=accept_shift)
+        else:
+            table = files.later_sheet(study, file, reading, join, join_on, join_sheet)
+            for remark in table.notes:
+                note(remark)
+            scores = score_sheet(study, table, cohort, accept_shift=accept_shift)
     exporting(study, "risks", out)
     write_table(scores.table, out)
 

@@ -83,8 +83,10 @@ def reading_of(sheet: list[str] | None, separator: Separator | None, **given: ob
 
 
 def refuse_to_overwrite(out: Path | None, file: Path | None, join: list[Path] | None) -> None:
-    if out and out.resolve() in [path.resolve() for path in (file, *(join or ())) if path]:
-        raise UserError(f"Writing to '{out}' would destroy the file being scored. Choose another --out.")
+    if out and any(out.resolve().is_relative_to(path.resolve()) for path in (file, *(join or ())) if path):
+        raise UserError(
+            f"Writing to '{out}' would destroy or spoil what is being scored. Choose another --out."
+        )
 
 
 def later_sheet(

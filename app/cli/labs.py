@@ -10,6 +10,7 @@ from app.cli import files
 from app.cli.options import (
     CohortOption,
     JsonOption,
+    SchedulerOption,
     StudyArgument,
     WhereOption,
     WorkspaceOption,
@@ -118,6 +119,7 @@ def panels(
     depth: Annotated[int | None, typer.Option(min=1, max=10, help="Of the trees. Default: tuned.")] = None,
     where: WhereOption = None,
     cohort_name: CohortOption = None,
+    _scheduler: SchedulerOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.options import CohortOption, JsonOption, StudyArgument, WhereOption, WorkspaceOption, open_cohort
+from app.cli.options import (
+    CohortOption,
+    JsonOption,
+    SchedulerOption,
+    StudyArgument,
+    WhereOption,
+    WorkspaceOption,
+    open_cohort,
+)
 from app.cli.output import progress, report
 from core import phrasing
 from core.errors import UserError
@@ -31,6 +39,7 @@ def models(
     model: Annotated[list[str] | None, typer.Option(help="Only this model. Repeatable.")] = None,
     where: WhereOption = None,
     cohort_name: CohortOption = None,
+    _scheduler: SchedulerOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -130,6 +139,7 @@ def variants(
     part: Annotated[list[str] | None, typer.Option(help="Train for this named cohort. Repeatable.")] = None,
     where: WhereOption = None,
     cohort_name: CohortOption = None,
+    _scheduler: SchedulerOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:

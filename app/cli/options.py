@@ -1,6 +1,7 @@
 """The options that commands share, and the study and cohort that they name."""
 
 import math
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,23 @@ WhereOption = Annotated[
 CohortOption = Annotated[str | None, typer.Option("--cohort", help="Only the people of this named cohort.")]
 ByOption = Annotated[str | None, typer.Option(help="Who is doing this. Default: your user name.")]
 DAY = ["%Y-%m-%d"]
+
+
+def _name_scheduler(address: str | None) -> None:
+    if address:
+        from core.parallel import SCHEDULER
+
+        os.environ[SCHEDULER] = address
+
+
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler",
+        callback=_name_scheduler,
+        help="A Dask scheduler's address. Default: RISKMAP_SCHEDULER, else this machine's cores.",
+    ),
+]
 
 
 def share(value: float | None) -> float | None:

@@ -12,7 +12,7 @@ from core.analysis.risks import active_model, saved_risks
 from core.analysis.selection import member_rows
 from core.base import Floats, Frozen, Ints, Progress
 from core.data.cohort import EVERYONE, Cohort
-from core.errors import UserError
+from core.errors import ClusterError, UserError
 from core.evaluation.performance import places
 from core.models.findings import Findings
 from core.models.recipes import DEFAULT, Recipe
@@ -98,8 +98,8 @@ def findings(study: Study, trial: Trial) -> Findings:
         from core.models.reliance import reliance
 
         model, rows = active_model(study), study.whole.rows
-        rows = rows.take(rows.trainable if rows.enough_to_learn else rows.eligible)
-        relied = reliance(model.log_odds, model.fold_of(rows.keys), rows, study.scored.predictors)
+        among = rows.trainable if rows.enough_to_learn else rows.eligible
+        relied = reliance(model.log_odds, model.fold_of(rows.keys), rows, among, study.scored.predictors)
         return Findings(reliance=relied, sampled_rows=study.model and study.model.rows_limit)
     return Findings.model_validate_json(_open(study, trial).schema_arrow.metadata[_FINDINGS])
 
@@ -129,6 +129,8 @@ def _train(study: Study, trial: Trial, progress: Progress) -> tuple[Findings, pa
     rows, chosen = study.rows, member_rows(study, trial.trained_on)
     try:
         found, answers = cross_fit(trial.recipe, rows.take(chosen), progress)
+    except ClusterError:
+        raise  # it says nothing of the trial, so it is not kept
     except UserError as error:
         return Findings(problem=str(error)), pa.table({"risk": pa.nulls(0)})
     spread = np.full((3, len(rows)), np.nan, dtype=np.float32)

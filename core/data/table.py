@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -145,20 +146,24 @@ class Table:
         cases = np.count_nonzero(self.case)
         return bool(min(cases, np.count_nonzero(self.labelled) - cases) >= LEAST_IN_CLASS)
 
-    def matrix(self, columns: Sequence[Column] = (), dtype: DTypeLike = np.float32) -> Floats:
+    def matrix(
+        self, columns: Sequence[Column] = (), dtype: DTypeLike = np.float32, *, rows: Ints | None = None
+    ) -> Floats:
         """The predictors, or these columns, as numbers, positions among their levels, and NaN."""
         predictors = columns or self.schema.predictors
-        X = np.empty((len(self), len(predictors)), dtype=dtype, order="F")
+        chosen = slice(None) if rows is None else rows
+        X = np.empty((len(self if rows is None else rows), len(predictors)), dtype=dtype, order="F")
         for j, column in enumerate(predictors):
             cells = self.frame[column.name]
             if column.kind is Kind.CATEGORY:
-                codes, own = cells.cat.codes.to_numpy(), tuple(cells.cat.categories)
+                held = cast(pd.Categorical, cells.array)
+                codes, own = held.codes[chosen], tuple(held.categories)
                 same = own == column.levels
                 X[:, j] = (
                     np.where(codes == UNKNOWN, np.nan, codes) if same else recoding(own, column.levels)[codes]
                 )
             else:
-                X[:, j] = np.clip(cells.to_numpy(), -_FLOAT32_LIMIT, _FLOAT32_LIMIT)
+                X[:, j] = np.clip(cells.to_numpy()[chosen], -_FLOAT32_LIMIT, _FLOAT32_LIMIT)
         return X
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
-from sklearn.utils import resample
 
 from core.base import Ints, Mask
 from core.data.table import LEAST_IN_CLASS
@@ -28,13 +27,18 @@ def folds_by_person(y: Mask, folds: int, person: Ints | None = None) -> Ints:
     return fold[owner]
 
 
-def at_most(limit: int, rows: Ints, y: Mask) -> Ints:
-    """The rows, or a sample of `limit` of them with the same prevalence and enough of each class to fit."""
+def at_most(limit: int, rows: Ints, y: Mask, least_share: float = 0) -> Ints:
+    """The rows, or a sample of `limit` of them with the same prevalence and enough of each class to fit.
+
+    The rarer class makes up `least_share` of the sample, as far as it has the rows.
+    """
     if len(rows) <= limit:
         return rows
-    chosen = resample(rows, n_samples=limit, replace=False, stratify=y[rows], random_state=SEED)
-    scarce = [side for side in (True, False) if np.sum(y[chosen] == side) < LEAST_IN_CLASS]
-    return np.unique(np.concatenate([chosen, *(rows[y[rows] == side][:LEAST_IN_CLASS] for side in scarce)]))
+    case, rng = y[rows], np.random.default_rng(SEED)
+    rare, common = sorted((rows[case], rows[~case]), key=len)
+    few = min(len(rare), max(LEAST_IN_CLASS, round(limit * max(least_share, len(rare) / len(rows)))))
+    counts = ((rare, few), (common, limit - few))
+    return np.sort(np.concatenate([rng.choice(side, n, replace=False, shuffle=False) for side, n in counts]))
 
 
 def require_enough(case: Mask, what: str, remedy: str = "") -> None:

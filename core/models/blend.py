@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import xgboost as xgb
+from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from core.base import Floats, Frozen, Ints, Mask
@@ -45,7 +46,8 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, columns: Sequence[Column]) -> None:
         self.columns = columns
 
-    def fit(self, X: Floats, y: Mask, person: Ints | None = None) -> Self:
+    def fit(self, X: Floats, y: Mask, person: Ints | None = None, prevalence: float | None = None) -> Self:
+        """`prevalence` is that of the people whom the rows were sampled from, if it is not their own."""
         cases = int(min(y.sum(), (~y).sum()))
         parts = np.full((len(X), 2), np.nan)
         rounds = []
@@ -56,6 +58,7 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             parts[held] = np.column_stack([self.additive_.log_odds(X[held]), self.trees_.log_odds(X[held])])
             rounds.append(self.trees_.rounds)
         intercept, additive, trees = weigh(parts, y, SHARES, SLOPE_PRIOR)
+        intercept += logit(prevalence or y.mean()) - logit(y.mean())
         self.weights_ = Weights(intercept=intercept, additive=additive, trees=trees)
         if not holds_out(y):
             self.additive_ = fit_additive(X, y, self.columns)

@@ -19,14 +19,14 @@ SLOPE_PRIOR = 0.25
 _NEVER_CERTAIN = 1e-7
 
 
-def sample_of(recipe: Recipe, rows: Table) -> Sample:
-    """Labelled rows as the recipe sees them."""
+def sample_of(recipe: Recipe, rows: Table, some: Ints) -> Sample:
+    """Some labelled rows as the recipe sees them."""
     columns, classes = recipe.columns(rows.schema), len(case_classes(recipe, rows))
-    y = rows.classes.astype(int) if recipe.variant else rows.case.astype(int)
+    X, y = rows.matrix(columns, rows=some), (rows.classes if recipe.variant else rows.case)[some].astype(int)
     costs = recipe.variant
     weights = class_weights(np.array(costs.matrix)) if isinstance(costs, Costs) else np.ones(classes)
     return Sample(
-        columns, rows.matrix(columns), y, rows.case, rows.person, weights, strength=recipe.patterns.strength
+        columns, X, y, rows.case[some], rows.person[some], weights, strength=recipe.patterns.strength
     )
 
 

@@ -1,21 +1,23 @@
 """Logistic regression whose priors are learned from the training rows, by MacKay's evidence updates."""
 
-import warnings
-
 import numpy as np
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit, logit
 
 from core.base import Floats, Ints, Mask
 
-NEWTON_UP_TO = 600
-"""The number of coefficients beyond which forming the Hessian costs more than it saves."""
+PRIORS_UP_TO = 600
+"""The number of coefficients beyond which learning their priors costs more than it gains."""
 PRIORS_MATTER_UP_TO = 4_000
 """With more than this in the smaller class, the data outweighs any reasonable prior."""
 UPDATES = 6
 # How many well-determined coefficients it takes to pull a prior half way from where it starts.
 KIND_INERTIA = 4
 TERM_INERTIA = 3
+CURVATURE_ROWS, CURVATURE_BLOCK = 16_000, 300
+TOLERANCE = 0.005
+"""In standard errors of the coefficients."""
 
 
 def fit_logistic(design: Floats, y: Mask, kind: Ints, term: Ints) -> tuple[float, Floats]:
@@ -24,23 +26,55 @@ def fit_logistic(design: Floats, y: Mask, kind: Ints, term: Ints) -> tuple[float
     Every prior starts as a standard normal. Its variance is then multiplied by one factor for the
     coefficient's kind and one for its term, so that strong predictors are shrunk less and idle ones more.
     """
-    newton = len(design) <= NEWTON_UP_TO
-    fit = LogisticRegression(solver="newton-cholesky" if newton else "lbfgs", max_iter=1_000, warm_start=True)
-    _refit(fit, design, y)
-    scale: Floats = np.ones(len(design))
-    if newton and min(y.sum(), (~y).sum()) <= PRIORS_MATTER_UP_TO:
-        scale, start = _prior_scales(design, y, fit.decision_function(design.T), kind, term)
-        design *= scale[:, None].astype(design.dtype)
-        fit.coef_ = (start / scale)[None].astype(design.dtype)
-        _refit(fit, design, y)
-    return float(fit.intercept_[0]), fit.coef_[0] * scale
+    intercept, coefficients = ridge_logistic(design, y, float(logit(y.mean())), np.zeros(len(design)))
+    if len(design) > PRIORS_UP_TO or min(y.sum(), (~y).sum()) > PRIORS_MATTER_UP_TO:
+        return intercept, coefficients
+    log_odds = np.float32(intercept) + coefficients.astype(design.dtype) @ design
+    scale, start = _prior_scales(design, y, log_odds, kind, term)
+    design *= scale[:, None].astype(design.dtype)
+    intercept, coefficients = ridge_logistic(design, y, intercept, start / scale)
+    return intercept, coefficients * scale
 
 
-def _refit(fit: LogisticRegression, design: Floats, y: Mask) -> None:
-    with warnings.catch_warnings():
-        # Started at the optimum, single precision finds no step that gains, and another solver confirms it.
-        warnings.filterwarnings("ignore", "Line search of Newton solver")
-        fit.fit(design.T, y)
+def ridge_logistic(design: Floats, y: Mask, intercept: float, start: Floats) -> tuple[float, Floats]:
+    """The most probable intercept and coefficients under standard normal priors, searched from those given.
+
+    Newton's method spends nearly all its time on the curvature. Here that is taken once, from some of the
+    rows, and only sets the units in which L-BFGS searches: the optimum is that of all the rows.
+    """
+    step = 1 + len(y) // CURVATURE_ROWS
+    some = design[:, ::step].astype(np.float32)
+    risk = expit(intercept + start @ some)
+    weight = step * risk * (1 - risk) + 1e-9
+    centre = some @ weight / weight.sum()
+    some -= centre[:, None].astype(np.float32)
+    some *= np.sqrt(weight).astype(np.float32)
+    ends = np.arange(CURVATURE_BLOCK, len(design), CURVATURE_BLOCK)
+    units = [_whitening(block) for block in np.split(some, ends)]
+    sign, unit = np.where(y, 1.0, -1.0), weight.sum() ** -0.5
+
+    def reached(steps: Floats) -> tuple[float, Floats]:
+        moved = np.concatenate([u @ part for u, part in zip(units, np.split(steps[1:], ends), strict=True)])
+        return float(intercept + unit * steps[0] - centre @ moved), start + moved
+
+    def cost(steps: Floats) -> tuple[float, Floats]:
+        level, coefficients = reached(steps)
+        fit = log_expit(sign * ((coefficients.astype(design.dtype) @ design).astype(float) + level))
+        excess = sign * np.expm1(fit)
+        slopes = np.split(design @ excess.astype(design.dtype) + coefficients - centre * excess.sum(), ends)
+        return coefficients @ coefficients / 2 - fit.sum(), np.concatenate(
+            [[unit * excess.sum()], *(part @ u for u, part in zip(units, slopes, strict=True))]
+        )
+
+    limits = {"gtol": TOLERANCE, "ftol": 1e-10, "maxcor": 30, "maxiter": 1_000}
+    return reached(minimize(cost, np.zeros(1 + len(design)), jac=True, method="L-BFGS-B", options=limits).x)
+
+
+def _whitening(weighted: Floats) -> Floats:
+    curvature = (weighted @ weighted.T).astype(float)
+    # The prior, and enough more that rounding cannot make it singular.
+    curvature += np.diag(1 + 1e-4 * curvature.diagonal())
+    return np.asarray(solve_triangular(cholesky(curvature), np.eye(len(curvature))))
 
 
 def _prior_scales(design: Floats, y: Mask, log_odds: Floats, kind: Ints, term: Ints) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
@@ -10,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 from core.base import Floats, Ints, Progress
 from core.data.columns import Column
@@ -18,15 +18,19 @@ from core.data.table import Table
 from core.evaluation.splits import at_most, folds_by_person, require_enough
 from core.models.blend import Blend
 from core.models.files import MEMBERS_FILE
+from core.parallel import Piece, on_cluster, on_cores
 
 FOLDS = 5
 STRANGER = -1
 MAX_CELLS = 6_000_000
 """Rows times predictors that one fold model learns from. Past it the rows are sampled; all are scored."""
+LEAST_SHARE = 0.1
+"""Of such a sample, for the rarer class. In proportion, a rare outcome would lose nearly all its cases."""
 ROWS_AT_ONCE = 100_000
 
-
 M = TypeVar("M")
+Ask = Callable[[int, Floats], Floats]
+"""From a fold, and rows that all belong to it, to an answer for each."""
 
 
 @dataclass(frozen=True)
@@ -38,31 +42,38 @@ class Folds(Generic[M]):
     """A `key` and a `fold` for each person in the training rows."""
 
     @classmethod
-    def learn(cls, training: Table, fit: Callable[[Ints], M], limit: int | None, progress: Progress) -> Self:
-        """`fit` is given positions among the training rows, at most `limit` of them."""
-        fold = folds_by_person(training.case, FOLDS, training.person)
-        folds = []
-        for k in range(FOLDS):
-            progress(k / (FOLDS + 1), f"Training fold {k + 1} of {FOLDS}")
-            # The idle threads of BLAS spin against XGBoost's, which makes small fits several times slower.
-            with threadpool_limits(1, "blas"):
-                folds.append(fit(at_most(limit or len(fold), np.flatnonzero(fold != k), training.case)))
-        members = pd.DataFrame({"key": training.keys.array, "fold": fold.astype(np.int8)})
-        return cls(tuple(folds), members.drop_duplicates("key"))
+    def learn(cls, rows: Table, fitting: Callable[[Ints], Piece[M]], progress: Progress) -> Self:
+        """`fitting` is given the positions of the rows that a fold may learn from."""
+        known = training_rows(rows)
+        fold = folds_by_person(rows.case[known], FOLDS, rows.person[known]).astype(np.int8)
+        folds: list[M] = []
+        progress(0, f"Training {FOLDS} folds")
+        for model in on_cluster(fitting(known[fold != k]) for k in range(FOLDS)):
+            folds.append(model)
+            progress(len(folds) / (FOLDS + 1), f"Trained {len(folds)} of {FOLDS} folds")
+        first = np.unique(rows.person[known], return_index=True)[1]
+        return cls(tuple(folds), pd.DataFrame({"key": rows.keys.array[known[first]], "fold": fold[first]}))
 
     def fold_of(self, keys: pd.Series) -> Ints:
-        found = pc.index_in(pa.array(keys), pa.array(self.members["key"])).fill_null(-1).to_numpy()
-        return np.asarray(np.append(self.members["fold"], STRANGER)[found])
+        asked, known, fold = _chunked(keys), _chunked(self.members["key"]), self.members["fold"].to_numpy()
+        if asked.equals(known):
+            return fold
+        if 4 * len(asked) < len(known):  # a table of millions is not built to look up a few
+            wanted = pc.is_in(known, asked)
+            known, fold = known.filter(wanted), fold[np.asarray(wanted)]
+        return np.asarray(np.append(fold, np.int8(STRANGER))[pc.index_in(asked, known).fill_null(-1)])
 
-    def route(
-        self,
-        people: Table,
-        ask: Callable[[M, Floats], Floats],
-        shape: tuple[int, ...] = (),
-        columns: Sequence[Column] = (),
-    ) -> Floats:
-        X, fold = people.matrix(columns), self.fold_of(people.keys)
-        return by_fold(X, fold, lambda k, some: self.as_fold(k, some, ask), shape)
+    def route(self, rows: Table, columns: Sequence[Column], ask: Ask, shape: tuple[int, ...] = ()) -> Floats:
+        """Each row's answer from its own fold; NaN for the ineligible."""
+        fold, eligible = self.fold_of(rows.keys), np.flatnonzero(rows.eligible)
+        batches = np.array_split(eligible, 1 + len(eligible) // ROWS_AT_ONCE)
+        answers = np.full((len(rows), *shape), np.nan)
+
+        def answer(batch: Ints) -> None:
+            answers[batch] = by_fold(rows.matrix(columns, rows=batch), fold[batch], ask, shape)
+
+        list(on_cores(partial(answer, batch) for batch in batches))
+        return answers
 
     def as_fold(self, fold: int, X: Floats, ask: Callable[[M, Floats], Floats]) -> Floats:
         """For rows that all belong to one fold, or all to STRANGER."""
@@ -75,31 +86,29 @@ class FoldModels(Folds[Blend]):
 
     @classmethod
     def fit(cls, rows: Table, progress: Progress) -> Self:
-        training = training_rows(rows)
-        X, y, person = training.matrix(), training.case, training.person
+        columns, limit = rows.schema.predictors, sample_size(rows) or len(rows)
 
-        def fit(learn: Ints) -> Blend:
-            return Blend(rows.schema.predictors).fit(X[learn], y[learn], person[learn])
+        def fitting(allowed: Ints) -> Piece[Blend]:
+            some = at_most(limit, allowed, rows.case, LEAST_SHARE)
+            y, prevalence = rows.case[some], float(rows.case[allowed].mean())
+            return partial(Blend(columns).fit, rows.matrix(rows=some), y, rows.person[some], prevalence)
 
-        return cls.learn(training, fit, sample_size(rows), progress)
+        return cls.learn(rows, fitting, progress)
 
     def row_risks(self, rows: Table) -> Floats:
         """The risk that each row's own values give; NaN for the ineligible.
 
         A person's one risk is that of their latest row: index the result with `rows.latest`.
         """
-        risk = np.full(len(rows), np.nan)
-        risk[rows.eligible] = expit(self.each(rows.take(rows.eligible), self.log_odds))
-        return risk
+        return self.route(rows, self.columns, self.risks)
 
-    def each(
-        self, people: Table, ask: Callable[[int, Floats], Floats], shape: tuple[int, ...] = ()
-    ) -> Floats:
-        """`log_odds` or `contributions`, for people of any folds."""
-        return by_fold(self.matrix(people), self.fold_of(people.keys), ask, shape)
+    @property
+    def columns(self) -> Sequence[Column]:
+        """Those of the matrices that it takes."""
+        return self.folds[0].columns
 
     def matrix(self, people: Table) -> Floats:
-        return people.matrix()
+        return people.matrix(self.columns)
 
     def log_odds(self, fold: int, X: Floats) -> Floats:
         return self.as_fold(fold, X, Blend.decision_function)
@@ -120,7 +129,11 @@ class FoldModels(Folds[Blend]):
         return tuple(Blend.load(folder / f"fold-{k}", columns) for k in range(FOLDS))
 
 
-def by_fold(X: Floats, fold: Ints, ask: Callable[[int, Floats], Floats], shape: tuple[int, ...]) -> Floats:
+def _chunked(keys: pd.Series) -> pa.ChunkedArray:
+    return pa.table({"key": keys})["key"]
+
+
+def by_fold(X: Floats, fold: Ints, ask: Ask, shape: tuple[int, ...]) -> Floats:
     answer = np.zeros((len(X), *shape))
     for k in np.unique(fold).tolist():
         chosen = np.flatnonzero(fold == k)
@@ -130,15 +143,14 @@ def by_fold(X: Floats, fold: Ints, ask: Callable[[int, Floats], Floats], shape: 
     return answer
 
 
-def training_rows(rows: Table) -> Table:
-    """Every labelled, eligible row, or an error that says what is too few."""
-    people = rows.people()
+def training_rows(rows: Table) -> Ints:
+    """The position of every labelled, eligible row, or an error that says what is too few."""
     require_enough(
-        people.case[people.labelled],
+        rows.case[rows.speaks & rows.labelled],
         "A risk model",
         " To screen anyway, import a model or adopt an existing score.",
     )
-    return rows.take(rows.trainable)
+    return np.flatnonzero(rows.trainable)
 
 
 def sample_size(rows: Table, most: int | None = None) -> int | None:

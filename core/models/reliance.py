@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
-from core.base import Floats, Ints
+from core.base import Floats, Ints, Mask
 from core.data.columns import Column
 from core.data.table import Table
 from core.models.findings import Reliance
@@ -21,12 +21,15 @@ SEED = 0
 
 
 def reliance(
-    log_odds: Callable[[int, Floats], Floats], fold: Ints, rows: Table, columns: Sequence[Column]
+    log_odds: Callable[[int, Floats], Floats], fold: Ints, rows: Table, among: Mask, columns: Sequence[Column]
 ) -> tuple[Reliance, ...]:
     """Each fold is tried on a sample of the rows that it left out. Strongest first."""
     rng, most = np.random.default_rng(SEED), np.clip(SWAPS_A_FOLD // len(columns), *ROWS_A_FOLD)
-    held = {k: rng.permutation(np.flatnonzero(fold == k))[:most] for k in np.unique(fold).tolist()}
-    tried = [(k, rows.take(some).matrix(columns)) for k, some in held.items()]
+    held = {
+        k: rng.permutation(np.flatnonzero(among & (fold == k)))[:most]
+        for k in np.unique(fold[among]).tolist()
+    }
+    tried = [(k, rows.matrix(columns, rows=some)) for k, some in held.items()]
     changes = np.hstack([_changes(partial(log_odds, k), X) for k, X in tried])
     before, after = (np.vstack([np.roll(X, shift, axis=0) for _, X in tried]).T for shift in (0, 1))
     found = (

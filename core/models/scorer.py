@@ -11,7 +11,7 @@ from core.data.columns import Column, find_column, recoding
 from core.data.table import Table
 from core.evaluation.splits import folds_by_person
 from core.models.calibration import weigh
-from core.models.folds import FOLDS, STRANGER, FoldModels
+from core.models.folds import FOLDS, STRANGER, FoldModels, by_fold
 
 SLOPE_PRIOR = 0.3
 """A few dozen cases move the level of the risks, and it takes more to move their spread."""
@@ -50,12 +50,13 @@ class Scorer(FoldModels):
         parts[:, -1] += line.intercept
         return parts[:, [*np.argsort(self._slots), -1]]
 
-    def matrix(self, people: Table) -> Floats:
-        return people.matrix(self.given)
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.given
 
     def recalibrated(self, rows: Table) -> tuple[Recalibration, pd.DataFrame]:
         """To labelled rows of strangers. With it come the members, old and new."""
-        log_odds = self.each(rows, self.log_odds)[:, None]
+        log_odds = by_fold(self.matrix(rows), self.fold_of(rows.keys), self.log_odds, ())[:, None]
         fold = folds_by_person(rows.case, FOLDS, rows.person)
 
         def line(held: int) -> Line:

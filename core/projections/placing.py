@@ -1,15 +1,15 @@
 """Placing people on a layout of landmarks, by the landmarks that are most like them."""
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from core.base import Floats, Ints, Progress
 from core.kernels import kernel
+from core.parallel import on_cores
 
 VOTERS = 15
 ROWS_A_BLOCK, BLOCKS_A_TURN = 128, 256
@@ -54,9 +54,9 @@ def _searcher(landmarks: Floats, count: int) -> Callable[[Floats], tuple[Ints, F
 def _in_turns(work: Callable[[Floats], T], Z: Floats) -> Iterator[list[T]]:
     """Blocks small enough for the processor's cache, on all its cores."""
     blocks = [Z[start : start + ROWS_A_BLOCK] for start in range(0, len(Z), ROWS_A_BLOCK)]
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        for start in range(0, len(blocks), BLOCKS_A_TURN):
-            yield list(pool.map(work, blocks[start : start + BLOCKS_A_TURN]))
+    results = on_cores(partial(work, block) for block in blocks)
+    while turn := list(islice(results, BLOCKS_A_TURN)):
+        yield turn
 
 
 @kernel

@@ -20,6 +20,7 @@ from core.reading.delimited import read_delimited
 from core.reading.limits import check_size
 from core.reading.options import AS_FOUND, Reading
 from core.reading.parquet import read_parquet
+from core.reading.partitions import partitions, read_partitions
 from core.reading.sheet import Sheet
 from core.reading.workbooks import read_workbook
 
@@ -66,6 +67,8 @@ def read_sheet(
     scratch: Path | None = None,
 ) -> Sheet:
     """`name` is what the user calls the file, and `scratch` is where an archive may be unpacked."""
+    if path.is_dir():
+        return read_partitions(partitions(path), reading)
     given = name or path.name
     with opened(path, given, reading, progress, scratch) as (path, name, reader):
         sheet = reader(path, name, reading, progress)

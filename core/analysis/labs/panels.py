@@ -1,21 +1,19 @@
 """A model for each listed group. A job measures them all; any one is trained again when it is wanted."""
 
-import os
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from core.analysis.labs.groups import Holdings, Query, holdings
-from core.base import Frozen, Progress
+from core.base import Floats, Frozen, Ints, Mask, Progress
 from core.data.bitsets import count
 from core.evaluation.performance import Estimate
 from core.evaluation.rates import Rate
 from core.labs.eclat import Group
 from core.labs.training import PanelModel, Tuning, fit_panel
+from core.parallel import Piece, on_cluster
 from core.workspace.kept import keep
 from core.workspace.study import Study
 from core.workspace.viewer import Viewer
@@ -52,10 +50,21 @@ def counted(held: Holdings, group: Group) -> Panel:
 
 
 def trained(held: Holdings, group: Group) -> tuple[Panel, PanelModel | None]:
-    if (panel := counted(held, group)).remark:
+    return _training(held, group)()
+
+
+def _training(held: Holdings, group: Group) -> Piece[tuple[Panel, PanelModel | None]]:
+    panel = counted(held, group)
+    rows = held.rows(held.having(group) & held.labelled)[: 0 if panel.remark else None]
+    return partial(_fit, panel, held.matrix(group, rows), held.case[rows], held.part[rows], held.query.depth)
+
+
+def _fit(
+    panel: Panel, X: Floats, case: Mask, part: Ints, depth: int | None
+) -> tuple[Panel, PanelModel | None]:
+    if panel.remark:
         return panel, None
-    rows = held.rows(held.having(group) & held.labelled)
-    model = fit_panel(held.matrix(group, rows), held.case[rows], held.part[rows], held.query.depth)
+    model = fit_panel(X, case, part, depth)
     return panel.model_copy(update={"auroc": model.auroc, "tuning": model.tuning}), model
 
 
@@ -84,17 +93,13 @@ def measure(study: Study, query: Query, progress: Progress) -> list[Panel]:
     held, done = holdings(study, query), measured(study, query)
     groups = held.listed[0]
     waiting, saved = [group for group in groups if held.names(group) not in done], time.monotonic()
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        try:
-            for panel in pool.map(lambda group: trained(held, group)[0], waiting):
-                done[panel.tests] = panel
-                if len(done) == len(groups) or time.monotonic() - saved > SAVE_SECONDS:
-                    text = Panels(panels=tuple(done.values())).model_dump_json()
-                    keep(study, _path(study, query), lambda draft: draft.write_bytes(text.encode()))  # noqa: B023
-                    progress(len(done) / len(groups), f"Trained {len(done):,} of {len(groups):,} groups")
-                    saved = time.monotonic()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    for panel, _ in on_cluster(_training(held, group) for group in waiting):
+        done[panel.tests] = panel
+        if len(done) == len(groups) or time.monotonic() - saved > SAVE_SECONDS:
+            text = Panels(panels=tuple(done.values())).model_dump_json()
+            keep(study, _path(study, query), lambda draft: draft.write_bytes(text.encode()))  # noqa: B023
+            progress(len(done) / len(groups), f"Trained {len(done):,} of {len(groups):,} groups")
+            saved = time.monotonic()
     return [done[held.names(group)] for group in groups]
 
 

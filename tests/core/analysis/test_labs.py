@@ -35,8 +35,8 @@ def test_training_goes_on_from_where_it_stopped_and_a_picked_group_does_not_wait
     monkeypatch.setattr(panels, "SAVE_SECONDS", -1)
     with pytest.raises(InterruptedError):
         panels.measure(study, query, stop)
-    left, train = panels.remaining(study, query), panels.trained
-    monkeypatch.setattr(panels, "trained", lambda held, group: fitted.append(group) or train(held, group))
+    left, train = panels.remaining(study, query), panels.fit_panel
+    monkeypatch.setattr(panels, "fit_panel", lambda *given: fitted.append(given) or train(*given))
     found = panels.measure(study, query, quiet)
     assert 0 < len(fitted) == left < len(found) == 11
     assert picked in found

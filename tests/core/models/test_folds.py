@@ -4,10 +4,12 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 from core.analysis.risks import active_model, risks
 from core.errors import UserError
 from core.models import folds
+from core.models.evidence import ridge_logistic
 from core.models.folds import FoldModels
 from tests.support import quiet, simulated_patients, table_of
 
@@ -62,8 +64,8 @@ def test_a_fold_is_fitted_on_everyone_but_its_own_people(monkeypatch):
         pd.DataFrame({"id": tags, "tag": tags, "ill": np.arange(200) % 4 == 0}),
         columns={"tag": {"kind": "number"}},
     )
-    for k, seen in enumerate(learned):
-        assert seen == set(model.members.loc[model.members["fold"] != k, "key"].astype(int))
+    for k in range(5):
+        assert set(model.members.loc[model.members["fold"] != k, "key"].astype(int)) in learned
     assert len(learned) == 5
 
 
@@ -90,6 +92,32 @@ def test_a_sampled_training_still_scores_everyone(monkeypatch, patients):
     table, _, risk = fitted(patients)
     assert folds.sample_size(table) == 400
     assert roc_auc_score(table.case[table.labelled], risk[table.labelled]) > 0.7
+
+
+def test_a_sample_keeps_the_cases_of_a_rare_outcome_and_its_risks_stay_true(monkeypatch):
+    monkeypatch.setattr(folds, "MAX_CELLS", 20 * 3_000)
+    cases, fit = [], folds.Blend.fit
+    monkeypatch.setattr(
+        folds.Blend, "fit", lambda self, X, y, *rest: cases.append(y.sum()) or fit(self, X, y, *rest)
+    )
+    rng = np.random.default_rng(3)
+    true = expit(-6 + (x := rng.normal(size=60_000)))
+    table, _, risk = fitted(pd.DataFrame({"x": x, "ill": rng.random(len(x)) < true}))
+    assert sum(cases) == 4 * table.case.sum()
+    assert risk.sum() == pytest.approx(table.case.sum(), rel=0.1)
+    assert np.abs(logit(risk) - logit(true)).mean() < 0.3
+
+
+@pytest.mark.parametrize(("rows", "width"), [(300, 8), (40_000, 20), (900, 650)])
+@threadpool_limits.wrap(1)
+def test_the_logistic_fit_is_scikit_learns(rows, width):
+    rng = np.random.default_rng(4)
+    X = 0.3 * (rng.normal(size=(rows, width)) + rng.normal(size=(rows, 1)))
+    X[:, 0] = np.arange(rows) % 100 == 1  # which the rows that give the curvature may all lack
+    y = rng.random(rows) < expit(X[:, :5] @ [3, 2, -2, 1, 0] - 2)
+    theirs = LogisticRegression(tol=1e-8, max_iter=10_000).fit(X, y)
+    intercept, coefficients = ridge_logistic(X.T.astype(np.float32), y, 0, np.zeros(width))
+    assert [intercept, *coefficients] == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.01)
 
 
 def test_too_few_cases_are_stated():
