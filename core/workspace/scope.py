@@ -102,11 +102,11 @@ class Scope:
             # Otherwise it gets a model of its own, which learns whatever units it has.
             if trusted and (refreshed or before.policy):
                 doubts += shifts(table, trusted.rows, trusted.relied_on)
-            if before.has_calls and not table.schema.having(Role.ID):
-                notes = [
-                    *notes,
-                    "With no ids, statuses, notes and opt-outs carry over only if no row has changed.",
-                ]
+            if trusted and before.has_calls and _loses_entries(trusted.rows, table):
+                doubts.append(
+                    "With no ids to follow, statuses, notes and opt-outs are lost, "
+                    "and those people would be listed again"
+                )
             choices = choices and choices.remembering(before.choices)
             names = [column.name for column in table.schema.columns]
             if lost := [c.name for c in before.schema.predictors if not find_name(c.name, names)]:
@@ -175,3 +175,9 @@ class Scope:
 
     def uploads(self) -> list[Upload]:
         return waiting(self.workspace) if self.manages else []
+
+
+def _loses_entries(before: Table, now: Table) -> bool:
+    """Without ids, the call list's entries belong to one very table."""
+    with_ids = [bool(table.schema.having(Role.ID)) for table in (before, now)]
+    return not all(with_ids) and (any(with_ids) or not now.frame.equals(before.frame))

@@ -245,13 +245,18 @@ def test_cases_that_are_recorded_only_among_the_listed_show_selective_testing(
     ).selective
 
 
-def test_with_no_ids_nothing_follows_and_it_says_so(own_clinic, refresh, patients):
+def test_with_no_ids_nothing_follows_and_the_list_stops_until_that_is_accepted(own_clinic, refresh, patients):
     bare = patients.drop(columns=["id", "phone"])
     first = own_clinic.add_version("bare", table_of(bare, outcome="ill"), source="")
     train(first, quiet)
     row = listed(first)[0]
     working.record(Subject.named(first, row), Edit(status=Status.BOOKED))
     later = refresh(bare[:-1], "bare")
+    with pytest.raises(UserError, match="on hold"):
+        listed(later)
+    assert "opt-outs are lost" in later.version.doubts
+    adding.confirm(later)
+    later = later.again()
     assert row not in listed(first)
     assert row in listed(later)
     with pytest.raises(UserError, match="no id column"):
