@@ -8,8 +8,8 @@ from scipy.special import chdtrc
 
 from core import phrasing
 from core.analysis.calls.ledger import callable_now
-from core.analysis.risks import risks
-from core.analysis.selection import members
+from core.analysis.risks import risks, saved_risks
+from core.analysis.selection import member_rows
 from core.base import Floats, Frozen, Ints, Live
 from core.data.cohort import Cohort
 from core.data.columns import Column, Kind, Role
@@ -34,13 +34,10 @@ TOO_FEW = "too few to say"
 class Group(Frozen):
     label: str
     at_stops: tuple[Confusion, ...]
+    observed: Rate
+    """The cases among its labelled rows. Which is a person's last may itself depend on the outcome."""
     expected: float | None
-    """The mean risk of its labelled people."""
-
-    @property
-    def observed(self) -> Rate:
-        counts = self.at_stops[0]
-        return Rate(count=counts.tp + counts.fn, total=counts.labelled)
+    """The mean risk of those rows."""
 
     @property
     def calibration(self) -> str:
@@ -119,16 +116,26 @@ def by_group(
         raise UserError(
             f"People cannot be grouped by '{name}'. Choose from {listing(c.name for c in offered)}."
         )
-    labels, group = grouped(study.schema, column, people.frame[column.name])
-    group = np.where(members(study, cohort), group, -1)
+    every = study.rows
+    used, of_row = every.speaks | every.trainable, np.full(len(every), -1)
+    labels, of_row[used] = grouped(study.schema, column, every.frame[column.name][used])
+    of_row[~member_rows(study, cohort)] = -1
+    group, known = of_row[every.speaks], every.trainable & (of_row >= 0)
+    totals, cases, expected = (
+        np.bincount(of_row[known], weights, len(labels))
+        for weights in (None, every.case[known], saved_risks(study, every)[known])
+    )
     present = np.flatnonzero(np.bincount(group + 1)[1:])
     found, waiting = [], callable_now(study)
     for k in present if page is None else present[page * GROUPS_AT_ONCE :][:GROUPS_AT_ONCE]:
-        rows = np.flatnonzero(group == k)
-        known = risk[rows[people.labelled[rows]]]
-        counts = sweep(people, risk, rows, np.array(thresholds), waiting)
+        counts = sweep(people, risk, np.flatnonzero(group == k), np.array(thresholds), waiting)
         found.append(
-            Group(label=labels[k], at_stops=tuple(counts), expected=known.mean() if len(known) else None)
+            Group(
+                label=labels[k],
+                at_stops=tuple(counts),
+                observed=Rate(count=int(cases[k]), total=int(totals[k])),
+                expected=expected[k] / totals[k] if totals[k] else None,
+            )
         )
     return Groups(groups=tuple(found), total=len(present))
 

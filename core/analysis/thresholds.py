@@ -59,9 +59,10 @@ def ladder(study: Study) -> Ladder:
 
 def _suggested(study: Study) -> tuple[float, float]:
     """The prevalence, and the threshold. With too few cases, those that the risks lead one to expect."""
-    people, risk = study.people, risks(study)
+    people, rows, risk = study.people, study.rows, risks(study)
     if people.enough_to_learn:
-        prevalence, case_risks = float(people.case[people.labelled].mean()), risk[people.case]
+        # Among the rows that the risks are calibrated on, which a person's last need not resemble.
+        prevalence, case_risks = float(rows.case[rows.trainable].mean()), risk[people.case]
     else:
         ranked = np.sort(risk)
         each_hundredth = np.searchsorted(ranked.cumsum(), ranked.sum() * np.arange(100) / 100)

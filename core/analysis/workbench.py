@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.analysis.contest import standing
-from core.analysis.risks import risks
-from core.analysis.selection import members
+from core.analysis.risks import risks, saved_risks
+from core.analysis.selection import member_rows, members
 from core.analysis.thresholds import ladder
 from core.analysis.trials import ACTIVE
 from core.base import Frozen
@@ -24,6 +24,7 @@ class Spread(Frozen):
     tenths: tuple[Band, ...]
     """Of everyone, known outcome or not."""
     calibration: tuple[Band, ...]
+    """Over rows, like `performance`: which row is a person's last may itself depend on the outcome."""
     performance: Performance | None
 
 
@@ -33,10 +34,11 @@ def spread(study: Study, cohort: Cohort) -> Spread:
     lowest, high = ladder(study).stops[[1, -1]]
     low = np.clip(np.quantile(risks(study), 0.01), lowest / 30, lowest) if len(people) else lowest
     edges = np.append(0, np.geomspace(low, high, BARS + 1)[1:-1])
+    known = member_rows(study, cohort) & study.rows.trainable
     return Spread(
         axis=(low, high),
         bars=bands(risk, labelled, case, edges),
         tenths=tenths(risk, labelled, case),
-        calibration=calibration(risk[labelled], case[labelled]),
+        calibration=calibration(saved_risks(study, study.rows)[known], study.rows.case[known]),
         performance=standing(study, cohort, ACTIVE).performance,
     )

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from core.analysis.colouring import top_risk
 from core.analysis.patient.subject import Subject
-from core.analysis.risks import risks
+from core.analysis.risks import risks, saved_risks
 from core.base import Floats, Frozen, Ints, Mask
 from core.errors import UserError
 from core.evaluation.rates import Rate
@@ -29,6 +29,8 @@ class Standing(Frozen):
     """The cases among those with a known outcome whose risks are nearest. The person is not one of them."""
     alike_risk: float | None
     """Their mean."""
+    by_rows: bool = False
+    """Whether some people count more than once. Their last rows alone may depend on the outcome."""
     top: float
     bars: tuple[int, ...]
     """People in equal bands of risk up to `top`. The last holds those beyond it too."""
@@ -38,8 +40,13 @@ class Standing(Frozen):
         rate = self.alike
         if self.alike_risk is None:
             return "Nobody else here has a known outcome to check this against."
+        others = (
+            "records of others with a known outcome that"
+            if self.by_rows
+            else "others with a known outcome who"
+        )
         return (
-            f"What was observed: of the {rate.total:,} others with a known outcome who were scored nearest "
+            f"What was observed: of the {rate.total:,} {others} were scored nearest "
             f"to this, at {percent(self.alike_risk)} on average, {rate.count:,} "
             f"{'is a case' if rate.count == 1 else 'are cases'}. That is {percent(rate.value)} "
             f"(95% interval {percent_range(rate.interval)})."
@@ -52,9 +59,11 @@ class _Ranked:
     mean: float
     bars: tuple[int, ...]
     known: Floats
-    """The risks of those with an outcome, ascending like `everyone`."""
+    """The risks of the rows with an outcome, ascending like `everyone`."""
     rows: Ints
+    """Whose each is, among the study's people."""
     case: Mask
+    by_rows: bool
 
 
 def standing(subject: Subject, risk: float) -> Standing:
@@ -73,22 +82,25 @@ def standing(subject: Subject, risk: float) -> Standing:
         mean=ranked.mean,
         alike=Rate(count=int(ranked.case[near].sum()), total=len(near)),
         alike_risk=ranked.known[near].mean() if len(near) else None,
+        by_rows=ranked.by_rows,
         top=top_risk(study),
         bars=ranked.bars,
     )
 
 
 def _ranked(study: Study) -> _Ranked:
-    people, risk, top = study.people, risks(study), top_risk(study)
+    every, risk, top = study.rows, risks(study), top_risk(study)
+    row_risk = saved_risks(study, every)
     # Ties are in a random order, since an extract may be sorted by its outcome.
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(people.labelled))
-    rows = rows[np.argsort(risk[rows])]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(every.trainable))
+    rows = rows[np.argsort(row_risk[rows])]
     bars = np.histogram(risk.clip(max=top), BARS, (0, top))[0]
     return _Ranked(
         np.sort(risk),
         float(risk.sum() / max(1, len(risk))),
         tuple(bars.tolist()),
-        risk[rows],
-        rows,
-        people.case[rows],
+        row_risk[rows],
+        (every.speaks.cumsum() - 1)[every.latest[rows]],
+        every.case[rows],
+        not every.speaks[rows].all(),
     )

@@ -110,8 +110,9 @@ def test_a_model_is_no_better_than_itself_and_a_score_keeps_its_ties_together(de
 def test_small_groups_are_said_to_be_unjudged_and_one_miss_is_no_difference():
     def sentence(*found):
         empty = {"threshold": 0.1, "fp": 0, "tn": 0, "callable": 0, "to_call": 0, "expected_cases": 0}
+        unjudged = {"observed": {"count": 0, "total": 0}, "expected": None}
         groups = [
-            {"label": str(k), "at_stops": [empty | {"tp": tp, "fn": fn}], "expected": 0.1}
+            {"label": str(k), "at_stops": [empty | {"tp": tp, "fn": fn}], **unjudged}
             for k, (tp, fn) in enumerate(found)
         ]
         return fairness.Groups(groups=groups, total=len(groups)).sentence(0)
