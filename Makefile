@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AXE_VERSION := 4.14.2
+AXE := .venv/axe/$(AXE_VERSION)
 
 .PHONY: demo serve test lint
 
@@ -9,7 +11,7 @@ demo: .venv/.installed
 serve: .venv/.installed
 	$(BIN)/riskmap serve $(ARGS)
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev $(AXE)
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev
@@ -17,6 +19,10 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Without npm the tests of accessibility skip, or in CI fail.
+$(AXE): | $(BIN)/pip
+	-npm install --silent --no-save --ignore-scripts --prefix $(@D) axe-core@$(AXE_VERSION) && touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

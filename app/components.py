@@ -51,7 +51,9 @@ def facts(pairs: Sequence[tuple[str, str]]) -> Component:
 def table(header: Sequence[Child], rows: Sequence[Sequence[Any]], name: str = "") -> Component:
     return html.Table(
         [
-            html.Thead(html.Tr([html.Th(title, scope="col") for title in header])),
+            html.Thead(
+                html.Tr([html.Td() if title == "" else html.Th(title, scope="col") for title in header])
+            ),
             html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows]),
         ],
         className=f"plain-table {name}",

@@ -100,6 +100,12 @@ def exact_of(study: Study, exacts: Exacts) -> float | None:
     return float(exact["at"]) if exact else None
 
 
+def why_at(study: Study, exacts: Exacts, at: float) -> str:
+    """How this threshold was worked out, if it was."""
+    exact = (exacts or {}).get(_key(study))
+    return exact["why"] if exact and exact["at"] == at else ""
+
+
 def move_to_exact(study: Study, exacts: Exacts, at: float, why: str) -> None:
     """From within any callback."""
     position = int(np.abs(ladder(study).stops - at).argmin())

@@ -17,6 +17,7 @@ from core.data.table import Table
 from core.phrasing import percent
 
 ROOM = Room(height=400, margin=140, letters=24)
+MOST_LABELS = 28
 LARGEST_ANCHOR, SMALLEST_ANCHOR = 22, 4
 CROWDED, SPARSE = 1_900, 400
 HOVER_LETTERS = 32
@@ -69,7 +70,7 @@ def _coordinates(points: Floats, frame: Frame) -> Floats:
 
 def _figure(view: RiskMap, colours: Palette, region: Region | None) -> Figure:
     frame = view.frame
-    layout = frame_layout(frame, ROOM, frame.anchors)
+    layout = frame_layout(frame, ROOM, sorted(frame.anchors, key=lambda a: -a.strength)[:MOST_LABELS])
     for label in layout["annotations"]:
         label["captureevents"] = True
     layout["annotations"] += _district_labels(frame)

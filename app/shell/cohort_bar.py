@@ -136,7 +136,7 @@ def _named(study: Study, key: str | None) -> Component | None:
     if not items:
         return None
     menu: Component = dbc.DropdownMenu(
-        items, label="Named", color="link", toggle_class_name="btn-quiet", class_name="named-menu"
+        items, label="Named cohorts", color="link", toggle_class_name="btn-quiet", class_name="named-menu"
     )
     return menu
 
@@ -156,6 +156,8 @@ def _size(counted: Census) -> list[Any]:
     if not counted.labelled:
         return [size, " · no known outcomes" if counted.people else ""]
     share = phrasing.percent(counted.cases / counted.labelled)
+    if counted.labelled == counted.people:
+        return [size, f" · {phrasing.counted(counted.cases, 'case')} ({share})"]
     return [
         size,
         f" · {phrasing.counted(counted.cases, 'case')} among {counted.labelled:,} ",

@@ -16,22 +16,26 @@ def layout(prefix: str) -> Component:
         return dcc.Link(text, href=prefix + path + query(REFRESHED))
 
     steps: list[list[Child] | str] = [
-        "Each dot is a person. Drag the slider to see who is flagged, and click a dot to see why.",
-        [to("Set a threshold", "/threshold"), " from the calls you can make, and adopt it."],
+        "Each dot on the map is a person. Click a dark one to see why they are at risk.",
+        [to("Set a threshold", "/threshold"), ", the risk from which people are called, and adopt it."],
         [to("Work the call list", "/calls"), ": open someone and record the call."],
         [to("Add next month’s extract", "/refresh"), " and see what changed."],
     ]
+    about = html.P(
+        "The data is public or simulated. "
+        f"Only you see your changes, and they go after {IDLE_SECONDS // 3_600} idle hours.",
+        className="hint",
+    )
     body = [
         html.Header(
-            [html.H2("Who should be called for a test?"), icon_button("x-lg", "Close the guide", CLOSE)],
+            [
+                html.H2("Who should be called for a test?"),
+                about,
+                icon_button("x-lg", "Close the guide", CLOSE),
+            ],
             className="panel-head",
         ),
         html.Ol([html.Li(step) for step in steps]),
-        html.P(
-            "The data is public or simulated. Only you see your changes, "
-            f"and they go after {IDLE_SECONDS // 3_600} idle hours.",
-            className="hint",
-        ),
         dcc.Store(id=CLOSED, storage_type="local"),
     ]
     return html.Aside(body, id=PANEL, className="panel guide", hidden=True, **aria(label="Guide"))

@@ -3,7 +3,7 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from app.components import aria, state
+from app.components import aria, button, state
 from app.context import COHORT, EXACT, SHOWN
 from app.map_choice import ADJUSTED
 from app.shell import account, address, cohort_bar, guide, notices, patient, router
@@ -31,11 +31,12 @@ def shell(prefix: str, *, public: bool) -> Component:
             html.P("Supports clinical judgement. Not a certified medical device.", className="small-print"),
         ],
         className="sidebar",
+        **aria(label="Riskmap"),
     )
     top = html.Header(
         [html.Div(id=router.STUDY_MENU), *cohort_bar.layout()], id=router.TOP_BAR, className="top-bar"
     )
-    page = html.Main(state("hourglass-split", "Opening…"), id=router.CONTENT)
+    page = html.Main(state("hourglass-split", "Opening…"), id=router.CONTENT, tabIndex=-1)
     return html.Div(
         [
             dcc.Location(id=address.URL, refresh=False),
@@ -45,10 +46,13 @@ def shell(prefix: str, *, public: bool) -> Component:
             dcc.Store(id=ADJUSTED, storage_type="session"),
             dcc.Store(id=address.REOPEN),
             *patient.layout(),
+            dcc.Store(id=router.TITLE),
+            button("Skip to the page", router.SKIP, look="primary skip"),
             sidebar,
-            html.Div([top, notices.layout(), page], className="stage"),
+            html.Div(
+                [top, notices.layout(), page, *([guide.layout(prefix)] if public else [])], className="stage"
+            ),
             cohort_bar.FILTER.layout(),
-            *([guide.layout(prefix)] if public else []),
         ],
         className="shell",
     )

@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 import dash_bootstrap_components as dbc
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from app.components import Child, icon, state
@@ -23,10 +23,16 @@ from core.workspace.scope import Scope
 from core.workspace.study import Study
 
 CONTENT, NAVIGATION, STUDY_MENU, TOP_BAR = "content", "navigation", "study-menu", "top-bar"
+TITLE, SKIP = "page-title", "skip"
 
 
 def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: WorkspacePage) -> None:
     """`welcome` stands in for the pages of a study while there is none."""
+
+    dash.clientside_callback(ClientsideFunction("shell", "opened"), Input(TITLE, "data"))
+    dash.clientside_callback(
+        ClientsideFunction("shell", "skip"), Input(SKIP, "n_clicks"), prevent_initial_call=True
+    )
 
     @dash.callback(Output(account.BOX, "children"), Input(account.BOX, "id"))
     def show_account(_loaded: str) -> list[Child]:
@@ -40,6 +46,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
             "navigation": Output(NAVIGATION, "children"),
             "menu": Output(STUDY_MENU, "children"),
             "no_bar": Output(TOP_BAR, "hidden"),
+            "title": Output(TITLE, "data"),
         },
         inputs=[Input(URL, "pathname"), Input(URL, "search"), Input(REOPEN, "data")],
         state=[State(SHOWN, "data")],
@@ -58,6 +65,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
             "navigation": _navigation(offered, page, ""),
             "menu": None,
             "no_bar": True,
+            "title": page.title,
         }
         if isinstance(page, WorkspacePage):
             notices.hide()
@@ -83,9 +91,8 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
             # Showing everyone in place of a lost selection would pass for an answer.
             known = any(record.name == name for record in records)
             way_out = dcc.Link("Start again", href=link(page.path, query(name if known else records[0].name)))
-            return closed | {
-                "content": state("signpost-split", "This link leads nowhere", html.P(str(error)), way_out)
-            }
+            lost = state("signpost-split", "This link leads nowhere", html.P(str(error)), way_out)
+            return closed | {"content": _framed(page, lost, uuid4().hex)}
 
         notices.hide()
         return {
@@ -95,6 +102,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
             "navigation": _navigation(offered, page, query(name, key)),
             "menu": no_update if stays else _study_menu(records, study, page),
             "no_bar": False,
+            "title": no_update if stays else f"{page.title} · {study.record.title}",
         }
 
 

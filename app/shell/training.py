@@ -19,6 +19,7 @@ def layout(study: Study) -> Component:
     return state(
         "cpu",
         "This page needs the study’s risks",
+        html.P("Its model is trained once. That goes on if you leave, and the Data page needs no model."),
         JOB.layout(),
         html.P(others, hidden=study.whole.people.enough_to_learn),
     )

@@ -14,8 +14,8 @@ from core.workspace.study import Study
 MOST_INTERRUPTIONS = 2
 """A job that has taken the worker down this often is not started again."""
 MOST_FINISHED = 2_000
-PUBLIC_LIMITS = {"asker": 3, "address": 10, "everyone": 40}
-"""Unfinished jobs, on the public demo."""
+PUBLIC_LIMITS = {"asker": 6, "address": 12, "everyone": 40}
+"""Unfinished jobs, on the public demo. One visitor can start five just by opening each page."""
 
 
 class State(StrEnum):

@@ -204,6 +204,8 @@ def _about(subject: Subject) -> None:
     if found.line.score is None:
         about += [
             html.P(expectation(risks(study)[one][0]), className="hint"),
+            html.H3("What to tell them"),
+            html.P(_explanation(study, row.entry, bool(row.reasons)), className="to-tell"),
             html.Ul([html.Li(reason) for reason in row.reasons], className="why"),
             button("Open their page", patient.opener(row.position, "calls"), sign="person-vcard"),
         ]
@@ -213,6 +215,15 @@ def _about(subject: Subject) -> None:
         HISTORY, {"children": [html.H3("History"), html.Ol(history, className="history")] if history else []}
     )
     set_props(DRAWER, {"title": name_of(row.id, study.schema), "is_open": True})
+
+
+def _explanation(study: Study, entry: Saved, has_reasons: bool) -> str:
+    added = "They were added to the list by hand. " * (entry.placement is Placement.ADDED)
+    return (
+        f"{added}This is an estimate from their record, and not a diagnosis. "
+        f"The average here is {phrasing.frequency(float(risks(study).mean()))}. "
+        + ("Their risk is raised most by:" if has_reasons else "No one value stands out.")
+    )
 
 
 def _change(saved: Saved) -> Component:

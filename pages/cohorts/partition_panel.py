@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from app.cache import cached
 from app.classes import class_bar, class_legend
-from app.components import aria, card, field, loading, state
+from app.components import card, field, loading, state
 from app.context import COHORT, SHOWN, Shown, shown_study
 from app.presses import Presses
 from app.shell.cohort_bar import move_to
@@ -83,9 +83,14 @@ def _part(schema: Schema, part: Part, button_id: dict[str, Any]) -> Component:
         else "none known"
     )
     return html.Button(
-        [html.Span(short), class_bar(schema, part.classes), html.Span(rate, className="rate")],
+        [
+            html.Span(f"Keep: {text.removesuffix(short)}", className="visually-hidden"),
+            html.Span(short),
+            class_bar(schema, part.classes),
+            html.Span(". Cases are ", className="visually-hidden"),
+            html.Span(rate, className="rate"),
+        ],
         id=button_id,
         className="part",
         title=f"{text}: {phrasing.people(part.people)}, of whom {part.labelled:,} have a known outcome",
-        **aria(label=f"Keep: {text}. Cases are {rate}"),
     )

@@ -78,15 +78,11 @@ def _histogram(typed: Typed, shape: Shape) -> Component:
         return html.Div(examples, className="card-shape")
     tallest = max(shape.counts)
     heights = (max(1, round(BARS_HEIGHT * count / tallest, 1)) if count else 0 for count in shape.counts)
-    # Narrow bars stay narrow where there are only a few.
-    pad = max(0, (12 - len(shape.counts)) / 2)
     bars = "".join(
         f'<rect x="{k + 0.06}" y="{BARS_HEIGHT - h}" width=".88" height="{h}"/>'
         for k, h in enumerate(heights)
     )
-    picture = svg(
-        f'<g fill="{CLEAR_COLOURS[0]}">{bars}</g>', f"{-pad} 0 {len(shape.counts) + 2 * pad} {BARS_HEIGHT}"
-    )
+    picture = svg(f'<g fill="{CLEAR_COLOURS[0]}">{bars}</g>', f"0 0 {len(shape.counts)} {BARS_HEIGHT}")
     low, middle, high = shape.marks
     return html.Div(
         [

@@ -23,16 +23,16 @@ LONG_GROUP = 6
 """A larger one is named by what it lacks, if that is shorter."""
 SUPPORTS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 NUMBERS = (
-    ("size", "How many", 120),
-    ("patients", "People", 100),
-    ("prevalence", "Cases", 150),
-    ("auroc", "Test AUROC (95% interval)", 250),
+    ("size", "How many", 104),
+    ("patients", "People", 92),
+    ("prevalence", "Cases", 116),
+    ("auroc", "Test AUROC (95% interval)", 196),
 )
 
 
 def layout(study: Study) -> Component:
     columns: list[dict[str, Any]] = [
-        {"field": "names", "headerName": "Tests", "flex": 1, "minWidth": 220, "tooltipField": "names"},
+        {"field": "names", "headerName": "Tests", "flex": 1, "minWidth": 120, "tooltipField": "names"},
         *(
             {
                 "field": name,

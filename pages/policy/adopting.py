@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from app import slider
 from app.components import Child, button, card, field, loading, number_box
+from app.context import EXACT as WORKED_OUT
 from app.context import SHOWN, Shown, shown_study
 from app.presses import Presses
 from app.shell.address import reopen
@@ -113,9 +114,16 @@ def layout(study: Study) -> Component:
 
 def register(dash: Dash) -> None:
     @dash.callback(
-        Output(AT, "value"), Output(EXACT, "data"), Input(slider.SETTLED, "data"), prevent_initial_call=True
+        Output(AT, "value"),
+        Output(EXACT, "data"),
+        Input(slider.SETTLED, "data"),
+        State(WORKED_OUT, "data"),
+        State(SHOWN, "data"),
+        prevent_initial_call=True,
     )
-    def from_slider(at: float) -> tuple[float, float]:
+    def from_slider(at: float, exacts: slider.Exacts, shown: Shown | None) -> tuple[float, float]:
+        if why := slider.why_at(shown_study(shown), exacts, at):
+            set_props(REASON, {"value": why})
         return _typed(at), at
 
     @RESTORE.on(dash, State(SHOWN, "data"))

@@ -1,10 +1,11 @@
 """The policy in force, and those before it."""
 
-from dash import html
+from dash import dcc, html
 from dash.development.base_component import Component
 
 from app.components import Child, aria, button, card, icon, table
 from app.downloads import address
+from app.shell.address import link, query
 from core import phrasing
 from core.analysis.calls.line import line_of
 from core.analysis.policy import policies
@@ -28,7 +29,14 @@ def in_force(study: Study) -> Component:
     words = html.Div(
         [html.P(lead, id="policy-lead", className="lead-sentence"), html.P(more, className="hint")]
     )
-    return html.Section([words, report], className="panel headline", **aria(label="In force"))
+    calls = dcc.Link(
+        "Open the list", href=link("/calls", query(study.record.name)), className="btn btn-quiet"
+    )
+    return html.Section(
+        [words, html.Div([calls, report], className="tools")],
+        className="panel headline",
+        **aria(label="In force"),
+    )
 
 
 def layout(study: Study) -> Component:

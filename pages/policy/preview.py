@@ -34,12 +34,8 @@ def preview_body(study: Study, found: Preview) -> list[Child]:
         html.P(found.sentence, id="adopt-sentence", className="lead-in", role="status"),
         *(html.P(f"Check: {doubt}.", className="note note-caution") for doubt in found.doubts),
         html.Div(
-            [
-                figures,
-                _named(study, found, "enter"),
-                _named(study, found, "leave"),
-            ],
-            className="moves",
+            [figures, *(_named(study, found, way) for way in ("enter", "leave") if len(getattr(found, way)))],
+            className="movement",
         ),
         download,
     ]
@@ -65,6 +61,6 @@ def _named(study: Study, found: Preview, way: str) -> Component:
     more = [[f"and {len(rows) - NAMED:,} more", ""]] * (len(rows) > NAMED)
     return table(
         [f"{way.capitalize()}: {len(rows):,}", "Score" if by_score else "Risk"],
-        listed + more or [["Nobody", ""]],
+        listed + more,
         "numbers",
     )

@@ -18,11 +18,11 @@ from pages.risk_map.links import RULE
 
 GRID, FRAME, EMPTY, HINT, CLEAR = (f"rules-{part}" for part in ("grid", "frame", "empty", "hint", "clear"))
 
-COLUMNS = (
-    ("coverage", "People (coverage)", 140),
-    ("confidence", "Cases (confidence)", 148),
-    ("lift", "Lift", 62),
-    ("odds_ratio", "Odds ratio", 96),
+COLUMNS = (  # with their least and greatest widths
+    ("coverage", "People (coverage)", 112, 140),
+    ("confidence", "Cases (confidence)", 112, 148),
+    ("lift", "Lift", 54, 62),
+    ("odds_ratio", "Odds ratio", 58, 96),
 )
 CHECKED = "Found in one half of the people and checked in the other. Choose one to see it on the map."
 EXPLORATORY = "These people were chosen by looking at outcomes, so their rules cannot be confirmed here."
@@ -33,8 +33,8 @@ def layout() -> Component:
         {
             "field": "text",
             "headerName": "People with",
-            "flex": 1,
-            "minWidth": 240,
+            "flex": 380,
+            "minWidth": 136,
             "wrapText": True,
             "autoHeight": True,
             "cellClass": "rule-text",
@@ -44,18 +44,25 @@ def layout() -> Component:
                 "field": field,
                 "headerName": title,
                 "headerTooltip": MEASURES[field].meaning,
-                "width": width,
+                "flex": width,
+                "minWidth": least,
+                "maxWidth": width,
+                "wrapText": True,
                 "type": "rightAligned",
                 "sortingOrder": ["desc", "asc", None],
                 "valueFormatter": {"function": f"params.data.shown.{field}"},
             }
-            for field, title, width in COLUMNS
+            for field, title, least, width in COLUMNS
         ),
         {
             "field": "held_out",
             "headerName": "Unseen half (95% interval)",
             "headerTooltip": UNSEEN,
-            "width": 260,
+            "flex": 260,
+            "minWidth": 116,
+            "maxWidth": 260,
+            "wrapText": True,
+            "autoHeight": True,
             "valueFormatter": {"function": "params.data.shown.held_out"},
             "cellClassRules": {"confirmed": "params.data.confirmed", "doubtful": "!params.data.confirmed"},
         },
@@ -65,11 +72,17 @@ def layout() -> Component:
         columnDefs=columns,
         rowData=[],
         getRowId="params.data.id",
-        defaultColDef={"resizable": False, "suppressMovable": True, "cellDataType": False},
+        defaultColDef={
+            "resizable": False,
+            "suppressMovable": True,
+            "cellDataType": False,
+            "wrapHeaderText": True,
+            "autoHeaderHeight": True,
+        },
         dashGridOptions={
             "domLayout": "autoHeight",
             "rowSelection": {"mode": "singleRow", "enableClickSelection": True, "checkboxes": True},
-            "selectionColumnDef": {"width": 40},
+            "selectionColumnDef": {"width": 40, "headerName": "Chosen", "headerClass": "unseen-heading"},
             "rowHeight": 34,
             "headerHeight": 32,
             "animateRows": False,

@@ -29,7 +29,7 @@ def layout(study: Study) -> Component:
                 ),
             ]
         ),
-        html.Div([slider.reset_button(study), adopt], className="tools"),
+        html.Div([slider.reset_button(study), groups.shortcut(), adopt], className="tools"),
         slider.layout(study, most_marks=16),
     ]
     return html.Div(

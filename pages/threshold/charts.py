@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from app.components import aria, card, graph, state
+from app.components import card, graph, state
 from app.figures import curves
 from app.figures.theme import BRAND, CASE, CLEAR_COLOURS, UNKNOWN_COLOUR
 from app.people_list import opener
@@ -56,7 +56,24 @@ class Charts:
         spread = card(
             "Risks by outcome", [_marked(self.distributions, "distributions", "zone")], tools=[hint]
         )
-        return [html.Div([spread, self._tenths()], className="two-columns even"), self._curves()]
+        return [
+            html.Div([spread, self._tenths()], className="two-columns even"),
+            self._curves(),
+            *self._on_rows(),
+        ]
+
+    def _on_rows(self) -> list[Component]:
+        found, people = self.spread.performance, [band.observed for band in self.spread.tenths]
+        cases, known = sum(seen.count for seen in people), sum(seen.total for seen in people)
+        if found is None or not known or found.rows == known:
+            return []
+        told = (
+            "Some people have several rows. The matrix and the curves that follow the slider count each "
+            f"person’s latest, of which {phrasing.percent(cases / known)} are cases. Which row is the "
+            "latest can depend on the outcome, so AUROC, average precision and calibration count all "
+            f"{found.rows:,}, of which {phrasing.percent(found.cases / found.rows)} are cases."
+        )
+        return [html.P(told, id="threshold-rows", className="alert alert-light")]
 
     def _curves(self) -> Component:
         if (found := self.spread.performance) is None:
@@ -160,11 +177,11 @@ def _tenth(band: Band, tallest: int) -> Component:
     told = f"Risk {risks}: {phrasing.people(band.people)}; {seen.count:,} cases in {seen.total:,} known"
     return html.Button(
         [
+            html.Span(f"{told}: ", className="visually-hidden"),
             html.Strong(phrasing.percent(seen.value) if seen.total else "–"),
             html.Span(layers, className="layers", style={"--size": f"{100 * band.people / tallest:.1f}%"}),
             html.Small(phrasing.threshold(float(f"{band.low:.2g}"))),
         ],
         id=opener(f"Risk {risks}", pick),
         title=told,
-        **aria(label=told),
     )

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from app import slider
 from app.cache import cached
-from app.components import Child, card, field, figure_with, loading, remembered, state, table
+from app.components import Child, button, card, field, figure_with, loading, remembered, state, table
 from app.context import COHORT, EXACT, SHOWN, Shown, shown_study
 from core import phrasing
 from core.analysis.fairness import (
@@ -24,7 +24,7 @@ from core.analysis.fairness import (
 from core.analysis.thresholds import stops_with
 from core.workspace.study import Study
 
-BY, BODY, PAGES = "groups-by", "groups-body", "groups-pages"
+BY, BODY, PAGES, SHORTCUT = "groups-by", "groups-body", "groups-pages", "groups-shortcut"
 FRAMES = slider.frames_id("groups")
 RATES = {
     "flagged": "Flagged",
@@ -50,7 +50,18 @@ def layout(study: Study) -> Component:
     )
 
 
+def shortcut() -> Component:
+    """For the top of the page, from where the table cannot be seen."""
+    return button("Check by group", SHORTCUT, sign="people")
+
+
 def register(dash: Dash) -> None:
+    dash.clientside_callback(
+        f"() => {{ const by = document.getElementById('{BY}'); by.scrollIntoView(); by.focus(); }}",
+        Input(SHORTCUT, "n_clicks"),
+        prevent_initial_call=True,
+    )
+
     @dash.callback(
         Output(BODY, "children"),
         Output(FRAMES, "data"),
@@ -98,7 +109,10 @@ def _table(found: Groups, label: str) -> list[Child]:
             look = "estimate" if group.calibration == "as expected" else "estimate off"
             judged = html.Small(f"{phrasing.percent_range(seen.interval)}, {group.calibration}")
             calibration = html.Span([html.Strong(against), judged], className=look)
-        who = figure_with(group.label, f"{phrasing.counted(seen.count, 'case')} in {seen.total:,}")
+        counts = group.at_stops[0]
+        who = figure_with(
+            group.label, f"{phrasing.counted(counts.tp + counts.fn, 'case')} in {counts.labelled:,}"
+        )
         return [who, *gauges, calibration, html.Span(id=slider.slot(f"calls-{k}"))]
 
     header = [label, *RATES.values(), "Cases seen / expected (calibration)", "To call"]

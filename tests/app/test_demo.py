@@ -93,10 +93,10 @@ def test_what_visitors_can_store_is_bounded(shared, monkeypatch):
 
 def test_jobs_are_shared_bounded_and_taken_in_turns(shared):
     greedy, other = visitor(shared, "a-1"), visitor(shared, "b-1")
-    for k in range(3):
+    for k in range(6):
         jobs.enqueue(greedy, "try", str(k))
     with pytest.raises(UserError, match="enough to do"):
-        jobs.enqueue(greedy, "try", "3")
+        jobs.enqueue(greedy, "try", "6")
     with pytest.raises(UserError, match="enough to do"):  # new cookies do not help
         [jobs.enqueue(visitor(shared, f"a-{k}"), "try", f"more {k}") for k in range(2, 12)]
     for arguments in ("0", "theirs"):

@@ -12,6 +12,7 @@ from tests.support import PASSWORD
 
 PLOT = "document.querySelector('.js-plotly-plot')"
 
+MOST_TABS = 120
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 expect.set_options(timeout=30_000)
@@ -34,8 +35,8 @@ def sheets_of_paper(page):
 
 
 class Dashboard:
-    def __init__(self, browser, *, guided=False, **options):
-        page = browser.new_page(viewport={"width": 1366, "height": 768}, **options)
+    def __init__(self, browser, *, guided=False, page=None, **options):
+        page = page or browser.new_page(viewport={"width": 1366, "height": 768}, **options)
         if not guided:
             page.add_init_script("try { localStorage['guide-closed'] = true } catch {}")
         self.page, self.errors, self.requests = page, [], []
@@ -93,6 +94,32 @@ class Dashboard:
 
     def go_to(self, link):
         self.page.get_by_role("link", name=link, exact=True).click()
+        self.settle()
+
+    def another_tab(self, address):
+        """It shares the cookies, as a tab opened from a bookmark would, and nothing else."""
+        with self.page.context.expect_page() as opened:
+            self.page.evaluate("(address) => void window.open(address, '_blank', 'noopener')", address)
+        return Dashboard(None, page=opened.value)
+
+    def tab_to(self, control, *keys):
+        """Reach it with Tab alone, see that nothing covers it, and press the keys."""
+        element = control.element_handle()
+        self.settle()
+        for _ in range(MOST_TABS):
+            if element.evaluate("(e) => e === document.activeElement"):
+                break
+            self.page.keyboard.press("Tab")
+        expect(control).to_be_focused(timeout=1_000)
+        assert element.evaluate(
+            """(e) => {
+                const seen = e.matches(".btn-check") ? e.labels[0] : e, box = seen.getBoundingClientRect();
+                const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+                return seen.contains(top);
+            }"""
+        )
+        for key in keys:
+            self.page.keyboard.press(key)
         self.settle()
 
     def sign_in(self, name):

@@ -69,7 +69,7 @@ def test_a_cohort_is_built_undone_named_shared_and_made_a_study(browser, dashboa
     expect_people(colleague, len(either) - 4)
     colleague.press("Remove step: Without 5 listed ids")
     expect_people(colleague, len(either))
-    colleague.press("Named")
+    colleague.press("Named cohorts")
     colleague.press("To check", colleague.page.locator("#cohort-named"))
     expect_people(colleague, len(either) - 4)
     colleague.close()

@@ -18,10 +18,8 @@ def test_two_visitors_to_the_procfiles_server_cannot_see_each_others_changes(bro
     command = (ROOT / "Procfile").read_text().removeprefix("web: ")
     environment = os.environ | ON_PATH | {"PORT": "0", "HOST": "127.0.0.1"}
     with serving(["sh", "-c", f"exec {command}"], tmp_path / "log", env=environment, cwd=tmp_path) as address:
-        first, second = Dashboard(browser, guided=True), Dashboard(browser)
-        first.open(address)
-        first.go_to("Work the call list")
-        first.press("Close the guide")
+        first, second = Dashboard(browser), Dashboard(browser)
+        first.page.goto(f"{address}/calls?study=network")
         first.expect(".call-table").to_be_visible()
         top, waiting = (first.page.inner_text(part) for part in (".call-table button", "#calls-view"))
         first.press(top)
@@ -46,9 +44,6 @@ def test_two_visitors_to_the_procfiles_server_cannot_see_each_others_changes(bro
         first.page.goto(f"{address}/calls?study=network")
         first.expect("#calls-basis").to_contain_text(re.compile("from a risk of 40%.*version.2"))
         first.expect("#calls-view").to_contain_text("Booked 1Done 0")
-        first.expect(".guide").to_be_hidden()
-        first.press("Guide")
-        first.expect(".guide").to_be_visible()
         first.page.get_by_role("button", name="Start again").click()
         first.ready()
         first.page.goto(f"{address}/calls?study=network")

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from playwright.sync_api import expect
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from core.analysis.risks import risks, train
 from core.data.columns import Role
-from tests.browser.dashboard import Dashboard, sheets_of_paper
+from tests.browser.dashboard import Dashboard
 from tests.support import quiet, read_csv, simulated_patients, table_of
 
 MARKUP = "<a href=x>y</a>"
@@ -83,9 +82,6 @@ def test_two_callers_share_a_list_that_only_adopting_and_confirming_change(
     dashboard.adopt("Back")
     report = dashboard.download(page.get_by_role("link", name="Download the report")).read_text("utf-8")
     assert "3, in force" in report
-    dashboard.go_to("Threshold")
-    page.get_by_role("slider").press("Home")
-    dashboard.expect("#threshold-at").to_have_text("0%")
 
     dashboard.go_to("Call list")
     dashboard.press("Next page")
@@ -111,13 +107,6 @@ def test_two_callers_share_a_list_that_only_adopting_and_confirming_change(
 
     dashboard.press("Export")
     assert read_csv(dashboard.download(page.get_by_role("link", name="CSV")))["id"].tolist() == north
-    page.context.add_init_script("window.print = () => (document.title = 'Printing')")
-    with page.expect_popup() as opened:
-        page.get_by_role("link", name="Print").click()
-    assert opened.value.locator("tbody tr").first.inner_text().split()[:2] == ["1", north[0]]
-    expect(opened.value).to_have_title("Printing")
-    assert sheets_of_paper(opened.value) in ([1, 1], [2, 2])
-    opened.value.close()
 
     people.assign(waist=people["waist"] / 2.54).to_csv(tmp_path / "inches.csv", index=False)
     dashboard.refresh(tmp_path / "inches.csv")

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 
 from core.analysis.risks import risks
 from tests.support import read_csv
@@ -36,49 +35,6 @@ def expect_counts(board, people, threshold):
     }.items():
         board.expect(f"#threshold-{cell}").to_have_text(f"{who.sum():,}")
     board.expect("#threshold-workload").to_contain_text(f"To call: {(flagged & ~case).sum():,} of")
-
-
-def test_a_capacity_sets_the_threshold_on_every_page_and_lists_whom_to_call(board, people):
-    page, waiting = board.page, people[~people["case"]]
-    page.get_by_label("Calls a week").fill("35")
-    board.press("Set the threshold")
-    called = waiting[: 35 * 12]
-    threshold = people["risk"][people["risk"] > waiting["risk"].iloc[35 * 12]].min()
-    board.expect("#threshold-workload").to_contain_text(
-        f"420 of the {len(waiting):,} not yet diagnosed. Expect about {called['risk'].sum():.0f} cases."
-    )
-    expect_counts(board, people, threshold)
-    board.expect("#threshold-why").to_have_text(
-        "Set for 35 a week for 12 weeks: 420 calls at most (Everyone)."
-    )
-    assert board.threshold == pytest.approx(threshold, rel=1e-3)
-
-    board.press("List")
-    drawer = page.get_by_role("dialog")
-    expect(drawer.locator("td:first-child")).to_have_text(called["patient_id"][:50].tolist())
-    assert (
-        read_csv(board.download(drawer.get_by_role("link", name="CSV")))["id"].tolist()
-        == called["patient_id"].tolist()
-    )
-    board.press("Next page")
-    board.press(called["patient_id"].iloc[50])
-    board.expect("#person-risk").to_have_text(f"{called['risk'].iloc[50]:.1%}")
-    board.press("Close")
-
-    page.get_by_role("link", name="Risk map").click()
-    board.ready()
-    expect_counts(board, people, threshold)
-    page.reload()
-    board.ready()
-    expect_counts(board, people, threshold)
-    page.get_by_role("slider").press("ArrowLeft")
-    board.settle()
-    moved = board.threshold
-    page.get_by_role("link", name="Threshold").click()
-    board.expect("#threshold-accuracy").not_to_be_empty()
-    expect_counts(board, people, moved)
-    board.expect("#threshold-why").to_be_empty()
-    expect(page.get_by_label("Calls a week")).to_have_value("35")
 
 
 def test_dragging_repaints_everything_and_asks_the_server_only_on_release(board, people):

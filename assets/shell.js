@@ -1,0 +1,38 @@
+// What keyboards and screen readers need of the frame round every page.
+(() => {
+  const dash = (window.dash_clientside = window.dash_clientside || {});
+
+  let button;
+  document.addEventListener("focusin", ({ target }) => {
+    if (!target.closest("[role=dialog]")) button = target.matches("main button[id]") ? target : undefined;
+  });
+
+  // A drawer that a stray click must not close ignores Escape too. In a box, Escape may only mean its pop-up.
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && !target.matches(".form-control")) target.closest(".entry")?.querySelector(".btn-close").click();
+  });
+
+  const mender = new MutationObserver(() => {
+    // A drawer takes no name from Python.
+    for (const drawer of document.querySelectorAll(".offcanvas:not([aria-labelledby])")) {
+      const title = drawer.querySelector(".offcanvas-title");
+      if (title) drawer.setAttribute("aria-labelledby", (title.id = `${drawer.id}-title`));
+    }
+    // Dash's own tab stop is a box that screen readers are told to ignore. base.css takes that away.
+    for (const opener of document.querySelectorAll("button.dash-dropdown[tabindex='-1']")) opener.tabIndex = 0;
+    // The keyboard loses its place when a button is disabled while it saves, or a list is drawn again.
+    if (document.activeElement === document.body || document.activeElement.disabled) {
+      const twin = button?.isConnected === false ? document.getElementById(button.id) : null;
+      (document.querySelector(".entry.show") ?? twin)?.focus({ preventScroll: true });
+    }
+  });
+
+  dash.shell = {
+    opened(title) {
+      if (title) document.title = `${title} · Riskmap`;
+      mender.observe(document.body, { childList: true, subtree: true });
+    },
+
+    skip: () => document.getElementById("content").focus(),
+  };
+})();
