@@ -17,6 +17,7 @@ USES: dict[str, str] = {
     Role.INDEX_DATE: "Index date",
     Role.CONTACT: "Contact detail",
     Role.SCORE: "Existing risk score",
+    Role.EXCLUSION: "Reason not to call",
     Role.IGNORED: "Left out",
     Role.OUTCOME: "Outcome",
 }

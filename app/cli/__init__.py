@@ -19,6 +19,7 @@ from app.cli import (
     policy,
     refreshing,
     serving,
+    sources,
     studies,
     threshold,
     users,
@@ -39,6 +40,7 @@ cli = typer.Typer(
 cli.command()(serving.demo)
 cli.command()(serving.serve)
 cli.command("import")(importing.import_file)
+cli.command()(sources.conditions)
 cli.command()(studies.examples)
 cli.command()(studies.studies)
 cli.command()(studies.rename)

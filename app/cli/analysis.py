@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import files
+from app.cli import files, sources
 from app.cli.models import performance_json
 from app.cli.options import (
     CohortOption,
@@ -65,11 +65,16 @@ def score(
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
     file: Annotated[
         Path | None,
-        typer.Argument(help="People to score: a file, or a folder of Parquet. Default: the study's own."),
+        typer.Argument(
+            help="People to score: a file, an export, or a folder of Parquet. Default: the study's own."
+        ),
     ] = None,
     accept_shift: Annotated[
         bool, typer.Option("--accept-shift", help="Score the file although it is unlike the study.")
     ] = False,
+    index_date: sources.IndexOption = None,
+    query: sources.QueryOption = None,
+    database: sources.DatabaseOption = None,
     sheet: files.SheetOption = None,
     header_row: files.HeaderOption = None,
     decimal: files.DecimalOption = None,
@@ -92,11 +97,13 @@ def score(
     from core.analysis.scoring import score_partitions, score_sheet, score_study
     from core.data.exporting import write_table
     from core.reading.partitions import partitions
+    from core.sources.exports import is_export
 
+    source = sources.Source(file, query, database, workspace)
     files.refuse_to_overwrite(out, file, join)
     study, cohort = open_cohort(workspace, name, where, cohort_name)
     risks.train(study, progress)
-    if file is None:
+    if not (source or index_date):
         scores = score_study(study, cohort)
     else:
         reading = files.reading_of(
@@ -109,10 +116,10 @@ def score(
             quotes=quotes,
             skip_faulty=skip_faulty,
         )
-        if file.is_dir() and not join:
+        if file and file.is_dir() and not (join or index_date or is_export(file, file.name, reading)):
             scores = score_partitions(study, partitions(file), reading, cohort, accept_shift=accept_shift)
         else:
-            table = files.later_sheet(study, file, reading, join, join_on, join_sheet)
+            table = source.later(study, reading, index_date, join, join_on, join_sheet).sheet
             for remark in table.notes:
                 note(remark)
             scores = score_sheet(study, table, cohort, accept_shift=accept_shift)
@@ -121,7 +128,7 @@ def score(
 
     for column, count in scores.unseen.items():
         note(f"'{column}': {phrasing.counted(count, 'value')} that the study never held, scored as missing.")
-    if file is not None:
+    if source:
         note(f"Rows of people whom the model was trained on, and who keep their fold: {scores.recognised:,}.")
     ineligible = int(scores.table["risk"].isna().sum())
     blank = f" The {ineligible:,} who are not eligible have no risk." if ineligible else ""

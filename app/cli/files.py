@@ -12,7 +12,6 @@ from core.errors import Question, UserError
 if TYPE_CHECKING:
     from core.reading.options import Reading
     from core.reading.sheet import Sheet
-    from core.workspace.study import Study
 
 
 class Mark(StrEnum):
@@ -64,6 +63,7 @@ REMEDIES = {
     **{f"lab_{part}": f"Give --{part}." for part in ("id", "test", "value")},
     **{f"lab_{part}": f"Give --{part}, or --{part} '' for none." for part in ("time", "unit")},
     "outcome": "Give --outcome.",
+    "condition": "`riskmap conditions` lists them; give their codes with --outcome.",
     "positive": "Give --positive.",
     "cuts": "--cut says where, as in --cut 10,25 or --cut median.",
 }
@@ -87,25 +87,6 @@ def refuse_to_overwrite(out: Path | None, file: Path | None, join: list[Path] | 
         raise UserError(
             f"Writing to '{out}' would destroy or spoil what is being scored. Choose another --out."
         )
-
-
-def later_sheet(
-    study: "Study",
-    file: Path,
-    reading: "Reading",
-    join: list[Path] | None,
-    key: str | None,
-    sheets: list[str] | None,
-) -> "Sheet":
-    """A file for a study that is already there."""
-    from core.data.columns import Role, find_name
-    from core.reading.files import read_sheet
-
-    reading = reading.model_copy(update={"doubt_decimal": study.choices.told_decimal})
-    first, person = read_sheet(file, reading), study.schema.name_of(Role.ID)
-    return joined(
-        first, person and (find_name(person, first.names) or person), join or (), reading, key, sheets
-    )
 
 
 def joined(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli import files
+from app.cli import files, sources
 from app.cli.options import JsonOption, WorkspaceOption, open_scope, workspace_folder
 from app.cli.output import note, report
 from core.errors import UserError, listing
@@ -18,11 +18,18 @@ Names = list[str] | None
 
 
 def import_file(
-    file: Annotated[
-        Path, typer.Argument(help="CSV, Excel, Parquet, SPSS, Stata, SAS or ARFF; or one zipped.")
-    ],
     study: Annotated[str, typer.Option(help="The study's name. An existing study gets a new version.")],
-    outcome: Annotated[str | None, typer.Option(help="The column that says who is a case.")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="CSV, Excel, Parquet, SPSS, Stata, SAS or ARFF, or one zipped; a FHIR or OMOP export; "
+            "or a .sql file."
+        ),
+    ] = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(help="The column that says who is a case. For an export, condition codes as A,B."),
+    ] = None,
     positive: Annotated[Names, typer.Option(help="The outcome's values that are cases, as A,B.")] = None,
     cut: Annotated[Names, typer.Option(help="Where to cut a numeric outcome, as 10,25 or median.")] = None,
     cut_upward: Annotated[
@@ -47,7 +54,13 @@ def import_file(
     contact: Annotated[Names, typer.Option(help="Columns of contact details.")] = None,
     score: Annotated[Names, typer.Option(help="Columns that hold an existing risk score.")] = None,
     practice: Annotated[str | None, typer.Option(help="The column that names a person's practice.")] = None,
-    index_date: Annotated[str | None, typer.Option(help="The date that orders a person's rows.")] = None,
+    index_date: Annotated[
+        str | None,
+        typer.Option(help="The date that orders a person's rows. For an export, the day to predict from."),
+    ] = None,
+    not_to_call: Annotated[
+        Names, typer.Option(help="Columns that give a reason not to call someone.")
+    ] = None,
     number: Annotated[Names, typer.Option(help="Columns to read as numbers.")] = None,
     category: Annotated[Names, typer.Option(help="Columns to read as categories.")] = None,
     label: Annotated[Names, typer.Option(help="As 'sbp=Systolic BP'. Repeatable.")] = None,
@@ -58,6 +71,11 @@ def import_file(
     limits: Annotated[Names, typer.Option("--range", help="Beyond it is missing, as 'sbp=50..300'.")] = None,
     clean: Annotated[bool, typer.Option("--clean", help="Make every suspect value missing.")] = False,
     construct: Annotated[Names, typer.Option(help="A new column, as 'bmi=bmi(weight, height)'.")] = None,
+    horizon: sources.HorizonOption = None,
+    look_back: sources.LookBackOption = None,
+    summary: sources.SummaryOption = None,
+    query: sources.QueryOption = None,
+    database: sources.DatabaseOption = None,
     sheet: files.SheetOption = None,
     header_row: files.HeaderOption = None,
     decimal: files.DecimalOption = None,
@@ -74,14 +92,14 @@ def import_file(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Store a table of patients as a study."""
+    """Store a table of patients, an export or the rows of a query as a study."""
     from app.cli.columns import ColumnOptions, read_range, split
+    from core.analysis.framed import name_tests
     from core.data.columns import Role, find_name
     from core.importing import roles
     from core.importing.choices import Choices
     from core.importing.drafting import Draft
     from core.importing.outcome import parse_cuts
-    from core.reading.files import read_sheet
     from core.workspace.folder import Workspace
     from core.workspace.study import check_name
 
@@ -99,7 +117,15 @@ def import_file(
         quotes=quotes,
         skip_faulty=skip_faulty,
     )
-    table = read_sheet(file, reading)
+    span: dict[str, Any] = {"horizon": horizon, "look_back": look_back, "summary": summary}
+    taken = sources.Source(file, query, database, workspace).take(
+        reading, lambda _staged: sources.first_framing(earlier, outcome, index_date, **span), **span
+    )
+    table, framed = taken.sheet, taken.framed
+    if framed:
+        if framed.flow.obstacle and not dry_run:
+            raise UserError(" ".join([*framed.flow.lines, framed.flow.obstacle]))
+        outcome = index_date = None  # they were of the export, and name no column
     if join:
         person = id_column or roles.id_column(table, Choices().following(earlier or Choices(), table.names))
         table = files.joined(table, person, join, reading, join_on, join_sheet)
@@ -112,6 +138,7 @@ def import_file(
     said.each(ignore, role=Role.IGNORED)
     said.each(keep, role=Role.PREDICTOR)
     said.each(contact, role=Role.CONTACT)
+    said.each(not_to_call, role=Role.EXCLUSION)
     said.each(score, role=Role.SCORE)
     said.each(group, group=True)
     said.each(changeable, changeable=True)
@@ -141,26 +168,36 @@ def import_file(
             "eligibility": eligible or (),
         }
     )
-    if earlier and (followed := choices.following(earlier, table.names)) != choices:
+    if framed:
+        choices = choices.following(framed.choices(earlier), table.names)
+    elif earlier and (followed := choices.following(earlier, table.names)) != choices:
         choices = followed
         note("Choices about the outcome and the columns are as in the last version, unless you add --fresh.")
     draft = Draft(table, choices)
     if clean:
         draft = Draft(table, draft.without_suspects(draft.choices), draft.memo)
     version, notes = None, list(table.notes)
+    if framed and framed.flow.obstacle:
+        notes.append(framed.flow.obstacle)
     if not dry_run:
-        rows, source = draft.table(), ", ".join(path.name for path in (file, *(join or ())))
+        rows, source = draft.table(), ", ".join([taken.name, *(path.name for path in join or ())])
         scope = open_scope(workspace, create=True)
-        stored = scope.add_version(study, rows, source=source, choices=draft.choices, notes=table.notes)
+        stored = scope.add_version(
+            study, rows, source=source, choices=draft.choices, notes=table.notes, extracted=taken.day
+        )
+        if framed:
+            name_tests(stored)
         version, notes = stored.version.number, stored.version.notes.splitlines()
-    _report(study, version, notes, draft, as_json)
+    _report(study, version, notes, draft, as_json, sources.flow_json(taken))
 
 
-def _report(study: str, version: int | None, notes: list[str], draft: "Draft", as_json: bool) -> None:
+def _report(
+    study: str, version: int | None, notes: list[str], draft: "Draft", as_json: bool, more: dict[str, object]
+) -> None:
     from core.importing.advice import size_advice
 
     heading = f"'{study}', " + (f"version {version}" if version else "not stored")
-    result: dict[str, object] = {"study": study, "version": version, "rows": len(draft.sheet)}
+    result: dict[str, object] = {"study": study, "version": version, "rows": len(draft.sheet), **more}
     lines = [f"{heading}: {counted(len(draft.sheet), 'row')}."]
     if draft.rows is not None:
         count = draft.headcount
@@ -178,12 +215,18 @@ def _report(study: str, version: int | None, notes: list[str], draft: "Draft", a
     ]
     if any(column["suspects"] for column in columns):
         lines.append("Suspect values are kept. --clean makes them missing; --missing and --range choose.")
+
+    def shown(column: dict[str, Any]) -> str:
+        """An export's columns are named by their codes."""
+        coded = more and any(map(str.isdigit, column["name"]))
+        return f"{column['name']}: {column['label']}" if coded else str(column["name"])
+
     report(
         result | {"notes": notes, "problems": problems, "columns": columns},
         as_json,
         [*lines, *notes, *problems],
         ("Column", "Kind", "Role", "Missing", "Note"),
-        [(c["name"], c["kind"], c["role"], f"{c['missing']:,}", c["note"]) for c in columns],
+        [(shown(c), c["kind"], c["role"], f"{c['missing']:,}", c["note"]) for c in columns],
     )
 
 
@@ -196,6 +239,7 @@ def _assumptions(draft: "Draft") -> list[str]:
     whom = (
         "all but the cases" if outcome.negatives_callable else "those with no outcome; see --call-negatives"
     )
+    whom += ". Anyone with a reason not to call is left off" * bool(schema.having(Role.EXCLUSION))
     lines = [
         f"{people(count.people)} eligible, with {counted(count.cases, 'case')} among the "
         f"{count.labelled:,} whose outcome is known.",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli import files
+from app.cli import files, sources
 from app.cli.calls import CapacityOption, written
 from app.cli.models import performance_json
 from app.cli.options import (
@@ -35,12 +35,18 @@ def refresh(
     out: Annotated[Path | None, typer.Option(help="Also write the call list: .csv, .xlsx or .html.")] = None,
     capacity: CapacityOption = None,
     day: Annotated[
-        datetime | None, typer.Option("--date", formats=DAY, help="When it was extracted. Default: today.")
+        datetime | None,
+        typer.Option(
+            "--date", formats=DAY, help="When it was extracted. Default: today, or an export's index date."
+        ),
     ] = None,
     accept_shift: Annotated[
         bool, typer.Option("--accept-shift", help="Confirm that an extract on hold is right as it is.")
     ] = False,
     discard: Annotated[bool, typer.Option("--discard", help="Remove an extract that is on hold.")] = False,
+    index_date: sources.IndexOption = None,
+    query: sources.QueryOption = None,
+    database: sources.DatabaseOption = None,
     sheet: files.SheetOption = None,
     header_row: files.HeaderOption = None,
     decimal: files.DecimalOption = None,
@@ -63,14 +69,14 @@ def refresh(
     from core.data.cohort import EVERYONE
 
     scope = open_scope(workspace, by=by)
-    study = scope.study(name)
+    study, source = scope.study(name), sources.Source(file, query, database, workspace)
     if discard:
-        if file or accept_shift:
+        if source or accept_shift:
             raise UserError("--discard removes the extract that is on hold. Give it alone.")
         adding.discard(study)
         report({"discarded": study.version.number}, as_json, [f"Discarded version {study.version.number}."])
         return
-    if file is not None:
+    if source or index_date:
         files.refuse_to_overwrite(out, file, join)
         reading = files.reading_of(
             sheet,
@@ -82,9 +88,9 @@ def refresh(
             quotes=quotes,
             skip_faulty=skip_faulty,
         )
-        new = adding.read_extract(study, files.later_sheet(study, file, reading, join, join_on, join_sheet))
-        source = ", ".join(path.name for path in (file, *(join or ())))
-        before, study = study, adding.refresh(scope, study, new, source, day and day.date())
+        taken = source.later(study, reading, index_date, join, join_on, join_sheet)
+        new, extracted = adding.read_extract(study, taken.sheet), day.date() if day else taken.day
+        before, study = study, adding.refresh(scope, study, new, taken.name, extracted)
         if study.version.number == before.version.number:
             note(f"This is the same as version {study.version.number}, so nothing is added.")
         else:

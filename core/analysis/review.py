@@ -8,6 +8,8 @@ from typing import Any
 
 from cachetools import TTLCache
 
+from core.analysis import export_uploads
+from core.analysis.framed import Framed, name_tests
 from core.analysis.refresh.adding import read_extract, refresh
 from core.data import names
 from core.errors import Question, UserError
@@ -44,6 +46,7 @@ class _Desk:
 
     lock: Lock = field(default_factory=Lock)
     sheets: dict[object, Sheet] = field(default_factory=dict)
+    framed: Framed | None = None
     last: Review | None = None
 
 
@@ -133,6 +136,8 @@ def open_study(scope: Scope, upload: Upload) -> Study:
         notes=draft.sheet.notes,
         extracted=plan.extracted,
     )
+    if plan.framing:
+        name_tests(study)
     discard(upload)
     return study
 
@@ -155,6 +160,8 @@ def _review(upload: Upload, desk: _Desk) -> Review:
             return Review(plan, stuck=stuck or (plan.files[0], error))
     outcomes = [name for name in sheet.names if names.says(name, names.OUTCOME)]
     said = plan.choices or Choices(outcome=outcomes[0] if len(outcomes) == 1 else None)
+    if desk.framed and said.framing != desk.framed.flow.framing:
+        said = desk.framed.choices(plan.choices)
     # Choices about columns that are not there wait, since a table that holds them may yet be joined.
     choices = Choices().following(said, sheet.names)
     # An edit names a column as this file spells it, and must find there what was said before.
@@ -175,30 +182,37 @@ def _read(upload: Upload, plan: Plan, desk: _Desk) -> tuple[Sheet | None, tuple[
         desk.sheets[key] = held[key] if key in held else make(*args, **options)
         return desk.sheets[key]
 
+    def of_export() -> Sheet:
+        desk.framed = export_uploads.framed(upload)
+        return desk.framed.sheet
+
     sheet = first = None
     for count, file in enumerate(plan.files, 1):
         try:
             if not upload.is_whole(file):
                 raise UserError(f"'{file.name}' did not arrive whole. Choose it again.")
-            read = kept(
-                file,
-                read_sheet,
-                upload.path(file),
-                file.reading,
-                upload.report,
-                name=file.name,
-                scratch=upload.folder,
-            )
+            if plan.framing and count == 1:
+                read = kept((file, plan.framing.model_dump_json()), of_export)
+            else:
+                path, where = upload.path(file), {"name": file.name, "scratch": upload.folder}
+                read = kept(file, read_sheet, path, file.reading, upload.report, **where)
             if sheet is None or first is None:
                 sheet = first = read
             else:
                 person = id_column(first, plan.choices or Choices())
                 sheet = kept(
-                    (plan.files[:count], person), join, sheet, person, read, file.name, file.reading.join_on
+                    (plan.files[:count], person, str(plan.framing)),
+                    join,
+                    sheet,
+                    person,
+                    read,
+                    file.name,
+                    file.reading.join_on,
                 )
         except UserError as error:
             # A question can be answered, and an answer taken back. Anything else is the file's own fault.
-            hopeless = sheet is None and not isinstance(error, Question) and not file.reading.answers
+            answered = file.reading.answers or plan.framing
+            hopeless = sheet is None and not isinstance(error, Question) and not answered
             if hopeless or isinstance(error, UploadGoneError):
                 raise
             return sheet, (file, error)

@@ -36,6 +36,7 @@ class Role(StrEnum):
     INDEX_DATE = "index_date"
     CONTACT = "contact"
     SCORE = "score"
+    EXCLUSION = "exclusion"
     IGNORED = "ignored"
 
 

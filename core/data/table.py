@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike
 
 from core.base import Floats, Ints, Mask
-from core.data.columns import Column, Kind, Role, recoding
+from core.data.columns import Column, Kind, Role, fold, recoding
 from core.data.conditions import all_of
-from core.data.schema import Schema
+from core.data.schema import NO, YES, Schema
 
 UNKNOWN = -1
 LEAST_IN_CLASS = 10
@@ -137,9 +137,24 @@ class Table:
 
     @cached_property
     def callable(self) -> Mask:
-        """Those that screening is for. A known case never is."""
-        known_case = self.extract.ever(self.extract.case)[self.positions]
-        return ~known_case if self.schema.outcome.negatives_callable else ~known_case & ~self.labelled
+        """Those that screening is for. A known case never is, nor is anyone with a reason not to call."""
+        ruled_out = self.extract.ever(self.extract.case)[self.positions]
+        if self.schema.having(Role.EXCLUSION):
+            ruled_out |= self.exclusions.to_numpy() != ""
+        return ~ruled_out if self.schema.outcome.negatives_callable else ~ruled_out & ~self.labelled
+
+    @cached_property
+    def exclusions(self) -> pd.Series:
+        """Each row's reason not to call, which is any value but a no; or an empty text."""
+        reasons = np.full(len(self), "", dtype=object)
+        for column in self.schema.having(Role.EXCLUSION):
+            worded = [
+                "" if fold(level) in NO | {"none"} else column.label if fold(level) in YES else level
+                for level in column.levels
+            ]
+            own = np.array([*worded, ""], dtype=object)[self.frame[column.name].cat.codes]
+            reasons = np.where(reasons == "", own, reasons)
+        return pd.Series(reasons, index=self.frame.index, dtype=object)
 
     @cached_property
     def enough_to_learn(self) -> bool:

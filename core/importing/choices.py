@@ -7,6 +7,7 @@ from core.base import Frozen
 from core.data.columns import Cleaning, Formula, Kind, Role, find_name, require_name
 from core.data.conditions import Criterion
 from core.errors import UserError, listing
+from core.importing.framing import Framing
 
 SOLE_ROLES = (Role.ID, Role.PRACTICE, Role.INDEX_DATE)
 """Only one column can have each."""
@@ -48,6 +49,8 @@ class Choices(Frozen):
     told_decimal: bool = False
     """Whether the file's decimal mark had to be given, so that the next file's is not assumed either."""
     eligibility: tuple[Criterion | str, ...] = ()
+    framing: Framing | None = None
+    """Where the table was made of a FHIR or OMOP export."""
 
     def about(self, name: str) -> ColumnChoices:
         return self.columns.get(name, UNSAID)

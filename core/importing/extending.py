@@ -36,7 +36,7 @@ def extend(sheet: Sheet, schema: Schema, choices: Choices, needed: list[str]) ->
     outcome = schema.outcome
     read = [c.name for c in schema.columns if c.name in found and c.name != outcome.column]
     made = [c.name for c in schema.columns if c.formula and set(c.formula.sources) <= set(found)]
-    practice = [column.name for column in schema.having(Role.PRACTICE)]
+    practice = [column.name for column in schema.having(Role.PRACTICE, Role.EXCLUSION)]
     new = conform(sheet, schema, also=[*read, *made, *practice, *needed])
     frame = new.table.frame
     if outcome.source and outcome.source in frame:

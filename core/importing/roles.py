@@ -60,7 +60,7 @@ def typed_for(field: Field, role: Role | None, said: ColumnChoices) -> Typed:
             typed = as_free_text(field)
         case Role.INDEX_DATE:
             typed = as_dates(field)
-        case Role.PRACTICE:
+        case Role.PRACTICE | Role.EXCLUSION:
             typed = as_category(field, said.cleaning)
         case Role.SCORE:
             typed = as_number(field, said.cleaning)

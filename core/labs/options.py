@@ -1,12 +1,13 @@
 """What the user says about a long table of results."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from core.base import Frozen
+from core.importing import framing
 
-Summary = Literal["mean", "latest", "min", "max", "trend"]
+Summary = framing.Summary
 SUMMARIES: dict[Summary, str] = {
     "mean": "Mean",
     "latest": "Latest",

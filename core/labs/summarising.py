@@ -57,6 +57,18 @@ class Summaries:
     """For each test, over the study's rows."""
 
 
+def spilling(scratch: Path) -> duckdb.DuckDBPyConnection:
+    """A database that keeps within MEMORY, and puts the rest in `scratch`."""
+    config = {
+        "memory_limit": MEMORY,
+        "temp_directory": str(scratch),
+        "preserve_insertion_order": False,
+        "autoinstall_known_extensions": False,
+    }
+    database = duckdb.connect(config=config)  # type: ignore[arg-type]
+    return database.execute("SET enable_progress_bar = false")
+
+
 def summarise(
     path: Path,
     read: Results,
@@ -66,14 +78,7 @@ def summarise(
     scratch: Path,
     progress: Progress,
 ) -> Summaries:
-    config = {
-        "memory_limit": MEMORY,
-        "temp_directory": str(scratch),
-        "preserve_insertion_order": False,
-        "autoinstall_known_extensions": False,
-    }
-    with duckdb.connect(config=config) as database:  # type: ignore[arg-type]
-        database.execute("SET enable_progress_bar = false")
+    with spilling(scratch) as database:
         # It cannot tell how long an Arrow table is, and would try to hold the results in place of the people.
         database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
         database.register("results", pa.dataset.dataset(path))

@@ -23,6 +23,11 @@ from core.reading.sheet import Field, Sheet, unused_name
 ROWS_A_BLOCK = 500_000
 
 
+class NoRowsError(UserError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"'{name}' has no rows of data.")
+
+
 @dataclass(frozen=True)
 class LongTable:
     names: list[str]
@@ -39,7 +44,7 @@ def long_table(
         if reader is read_parquet:
             with pa.parquet.ParquetFile(path) as file:
                 if not file.metadata.num_rows:
-                    raise UserError(f"'{name}' has no rows of data.")
+                    raise NoRowsError(name)
                 yield LongTable(
                     file.schema_arrow.names, lambda wanted: _parquet(file, wanted, name, progress)
                 )
@@ -54,7 +59,7 @@ def long_table(
         elif len(sheet := reader(path, name, reading, progress)):
             yield LongTable(sheet.names, lambda _wanted: iter([sheet]))
         else:
-            raise UserError(f"'{name}' has no rows of data.")
+            raise NoRowsError(name)
 
 
 def _parquet(
@@ -91,6 +96,6 @@ def _text(
     if held:
         yield sheet()
     elif first:
-        raise UserError(f"'{name}' has no rows of data.")
+        raise NoRowsError(name)
     faults = account_for_faults(path, name, layout, reading) if blocks.faults or broken else []
     yield Sheet({}, (*head.notes, *faults))

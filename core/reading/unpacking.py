@@ -3,6 +3,7 @@
 import gzip
 import zipfile
 from collections.abc import Collection
+from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -31,7 +32,7 @@ def unpack(
         if size <= MOST_RATIO * path.stat().st_size:  # else the file is cut short, which reading will show
             check_size(name, size, unpacked=True)
         with gzip.open(path) as source:
-            return _copy(source, size, name, _target(folder, inner), progress), inner  # type: ignore[arg-type]
+            return copy_within_limit(source, size, name, _target(folder, inner), progress), inner
 
     with zipfile.ZipFile(path) as archive:
         files = [part for part in archive.infolist() if _is_table(part, readable)]
@@ -43,7 +44,7 @@ def unpack(
             raise UserError(f"'{name}' is locked with a password. Unpack it first.")
         check_size(name, part.file_size, unpacked=True)
         with archive.open(part) as source:
-            return _copy(source, part.file_size, name, _target(folder, inner), progress), inner
+            return copy_within_limit(source, part.file_size, name, _target(folder, inner), progress), inner
 
 
 def _is_table(part: zipfile.ZipInfo, readable: Collection[str]) -> bool:
@@ -56,7 +57,9 @@ def _target(folder: Path, inner: str) -> Path:
     return folder / f"table{PurePosixPath(inner).suffix}"
 
 
-def _copy(source: IO[bytes], size: int, name: str, target: Path, progress: Progress) -> Path:
+def copy_within_limit(
+    source: IO[bytes] | BufferedIOBase, size: int, name: str, target: Path, progress: Progress
+) -> Path:
     with target.open("wb") as copy:
         while block := source.read(BLOCK_BYTES):
             check_size(name, copy.tell() + len(block), unpacked=True)

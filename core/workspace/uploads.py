@@ -14,9 +14,12 @@ from typing import IO, Any
 from core.base import Frozen
 from core.errors import UserError
 from core.importing.choices import Choices
+from core.importing.framing import Framing
 from core.labs.options import LabOptions
 from core.reading.files import check_file
+from core.reading.limits import check_size
 from core.reading.options import AS_FOUND, Reading
+from core.sources.resources import SUFFIXES as FHIR_SUFFIXES
 from core.workspace.folder import PRIVATE_FILE, PRIVATE_FOLDER, Workspace
 
 PLAN, PROGRESS = "plan.json", "progress.txt"
@@ -46,6 +49,8 @@ class Plan(Frozen):
     refresh: bool = False
     """Whether it is that study's next extract, to be read under its schema."""
     extracted: date | None = None
+    framing: Framing | None = None
+    """Where the first file is a FHIR or OMOP export, once its outcome is chosen."""
 
     def but(self, **changes: Any) -> "Plan":
         return self.model_copy(update=changes)
@@ -93,7 +98,8 @@ class Upload:
 
     def add_file(self, name: str, size: int, reading: Reading = AS_FOUND) -> File:
         """Makes room for a file, unless its name or size already rules it out."""
-        check_file(name, size)
+        is_fhir = PurePath(name).suffix.lower() in FHIR_SUFFIXES
+        (check_size if is_fhir else check_file)(name, size)
         if len(self.plan.files) >= MAX_FILES:
             raise UserError(f"A study can be made from {MAX_FILES} files.")
         if size > shutil.disk_usage(self.folder).free / 2:

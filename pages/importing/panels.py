@@ -3,10 +3,11 @@
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import html
+from dash import dcc, html
 from dash.development.base_component import Component
 
 from app.components import Child, aria, button, card, field, icon, table
+from app.shell.address import link
 from app.study_facts import headcount
 from core import phrasing
 from core.analysis.review import Review
@@ -21,7 +22,7 @@ from core.keys import content_key
 from core.reading.layout import OTHER_ENCODINGS
 from core.workspace.uploads import File
 from pages.importing.dialogs import ELIGIBILITY
-from pages.importing.links import asked, choice, chooser, doer, sending, setter, text_box
+from pages.importing.links import PATH, asked, choice, chooser, doer, sending, setter, text_box
 
 OUTCOME_TOPICS = ("outcome", "positive", "cuts")
 CANDIDATES_SHOWN = 4
@@ -49,8 +50,17 @@ def files_frame(list_id: str) -> Component:
     return card("File", [html.Div(id=list_id), *sending()], tools=[chooser("Join a table", "quiet")])
 
 
-def files(found: Review) -> list[Child]:
+def files(found: Review, token: str) -> list[Child]:
     body: list[Child] = [_file(slot, file) for slot, file in enumerate(found.plan.files)]
+    if found.plan.framing:
+        what = "the index date" if found.plan.refresh else "the outcome, index date or horizon"
+        body[0] = html.Div(
+            [
+                html.P(html.Strong(found.plan.files[0].name)),
+                dcc.Link(f"Change {what}", href=link(f"{PATH}?upload={token}&outcome=change")),
+            ],
+            className="file",
+        )
     if found.draft:
         sheet = found.draft.sheet
         size = f"{phrasing.counted(len(sheet), 'row')} and {phrasing.counted(len(sheet.fields), 'column')}."

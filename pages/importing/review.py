@@ -150,7 +150,7 @@ def register(dash: Dash) -> None:
             set_props(WAIT, {"children": failed, "hidden": False})
             set_props(BODY, {"hidden": True})
             return no_update
-        for part, props in _drawn(found, show, search or "", page).items():
+        for part, props in _drawn(found, token, show, search or "", page).items():
             set_props(part, props)
         return panels.problems(found)
 
@@ -192,7 +192,7 @@ def register(dash: Dash) -> None:
             go_to(PATH)
 
 
-def _drawn(found: Review, show: str, search: str, page: int) -> dict[str, dict[str, Any]]:
+def _drawn(found: Review, token: str, show: str, search: str, page: int) -> dict[str, dict[str, Any]]:
     draft = found.draft
     ready = (found.extract or (draft and not draft.problems)) and not found.stuck
     drawn: dict[str, dict[str, Any]] = {
@@ -201,7 +201,7 @@ def _drawn(found: Review, show: str, search: str, page: int) -> dict[str, dict[s
         OPEN: {"disabled": not ready},
         SUMMARY: {"children": _summary(found)},
         SAVE_AS: {"children": _save_as(found)},
-        FILES: {"children": panels.files(found)},
+        FILES: {"children": panels.files(found, token)},
         OUTCOME: {
             "children": panels.extract(found.extract) if found.extract else draft and panels.outcome(draft)
         },

@@ -34,6 +34,7 @@ def layout(scope: Scope, into: str, holds: str) -> Component:
             "A row for each result, with the patient, the test, "
             "the value and the time; and the unit, if you have it."
         )
+    exports = "Or a FHIR or OMOP export, as one zip. " * (holds != "results")
     zone = [
         icon("file-earmark-spreadsheet"),
         html.H2(title),
@@ -41,7 +42,7 @@ def layout(scope: Scope, into: str, holds: str) -> Component:
         chooser("Choose a file", "primary"),
         *sending(),
         html.P(
-            f"{FORMATS}; zipped or not. Up to {limits.MAX_BYTES / 1024**3:.3g} GB unpacked and "
+            f"{FORMATS}; zipped or not. {exports}Up to {limits.MAX_BYTES / 1024**3:.3g} GB unpacked and "
             f"{limits.MAX_COLUMNS:,} columns. The file stays on this server.",
             className="hint",
         ),

@@ -79,7 +79,7 @@ def standing_of(study: Study, index: int) -> str:
     """Whether one of `study.people` can be called, in words."""
     held = ledger(study)
     if not held.undecided[index]:
-        return "No, a result is known"
+        return f"No, {study.people.exclusions.iloc[index].lower() or 'a result is known'}"
     if held.place[index] == NO_ENTRY:
         return "Yes"
     entry = held.entries.iloc[held.place[index]]

@@ -1,0 +1,1 @@
+"""Studies straight from clinical systems: FHIR and OMOP exports, and SQL queries."""

@@ -1,0 +1,210 @@
+"""A FHIR or OMOP export on its way to review: its outcome, index date and horizon, and who that leaves."""
+
+import json
+from typing import Any
+from uuid import uuid4
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+
+from app.components import Child, aria, button, card, field, number_box, table
+from app.context import services
+from app.presses import Presses
+from app.shell.address import go_to, reopen
+from core import phrasing
+from core.analysis import export_uploads, review
+from core.analysis.framed import Flow
+from core.analysis.labs.uploads import answer
+from core.errors import Question, UserError
+from core.importing.framing import MOST, Framing, parse_index
+from core.labs.options import SUMMARIES
+from core.sources.codes import Code, codes_in, meant
+from core.sources.following import LEFT_OUT, UNLABELLED, Fate
+from core.workspace.uploads import Upload
+from pages.importing.links import PATH, steps, upload_of
+
+TOKEN, ANSWERED, POLL, WAIT, BAR, MESSAGE, FORM, REPORT, ON, DISCARD = (
+    f"export-{part}"
+    for part in ("token", "answered", "poll", "wait", "bar", "message", "form", "report", "on", "discard")
+)
+BOXES = CODES, INDEX, COUNT, UNIT, DAYS, SUMMARY = tuple(
+    f"export-{part}" for part in ("codes", "index", "count", "unit", "days", "summary")
+)
+ANSWER = Presses("export-answer", ("topic", "answer"))
+POLL_MS = 500
+
+
+def layout(upload: Upload) -> Component:
+    waiting = [
+        html.Progress(id=BAR, max="1", value="0", **aria(label="Share read")),
+        html.Span("Reading the export", id=MESSAGE, role="status"),
+    ]
+    tools = [button("Discard", DISCARD), button("Go on to review", ON, look="primary", disabled=True)]
+    return html.Div(
+        [
+            dcc.Store(id=TOKEN, data=upload.token),
+            dcc.Store(id=ANSWERED),
+            dcc.Interval(id=POLL, interval=POLL_MS),
+            ANSWER.store(),
+            steps(1),
+            card(
+                "Whom to list" if upload.plan.refresh else "What to predict",
+                [html.Div(waiting, id=WAIT, className="job"), html.Div(id=FORM, className="form")],
+                tools=[html.P(upload.plan.files[0].name, className="hint"), *tools],
+            ),
+            html.Div(id=REPORT),
+        ],
+        className="stack lab-import export",
+    )
+
+
+def register(dash: Dash) -> None:
+    token = State(TOKEN, "data")
+
+    @dash.callback(Output(BAR, "value"), Output(MESSAGE, "children"), Input(POLL, "n_intervals"), token)
+    def follow(_polls: int, token: str) -> tuple[str, str]:
+        share, message = upload_of(token).progress
+        return str(share), message
+
+    @ANSWER.on(dash, token)
+    def answered(pressed: dict[str, Any], token: str) -> None:
+        answer(upload_of(token), pressed["topic"], json.loads(pressed["answer"]))
+        set_props(ANSWERED, {"data": uuid4().hex})
+
+    @dash.callback(
+        Output(FORM, "children"),
+        Input(ANSWERED, "data"),
+        token,
+        running=[(Output(WAIT, "hidden"), False, True), (Output(POLL, "disabled"), False, True)],
+    )
+    def form(_answered: object, token: str) -> list[Child]:
+        try:
+            return _form(upload_of(token))
+        except UserError as problem:
+            return [_problem(problem)]
+
+    @dash.callback(Output(REPORT, "children"), *(Input(box, "value") for box in BOXES), token)
+    def check(*given: Any) -> Component | None:
+        *values, token = given
+        set_props(ON, {"disabled": True})
+        if not values[0]:
+            return None
+        try:
+            upload = upload_of(token)
+            flow, obstacle = export_uploads.check(upload, _framing(upload, *values))
+        except UserError as problem:
+            return _problem(problem)
+        set_props(ON, {"disabled": bool(obstacle)})
+        return _report(flow, obstacle)
+
+    @dash.callback(
+        Input(ON, "n_clicks"),
+        *(State(box, "value", allow_optional=True) for box in BOXES),
+        token,
+        prevent_initial_call=True,
+    )
+    def go_on(_clicks: int, *given: Any) -> None:
+        *values, token = given
+        export_uploads.choose(upload := upload_of(token), _framing(upload, *values))
+        go_to(PATH, f"?upload={token}")
+        reopen()
+
+    @dash.callback(Input(DISCARD, "n_clicks"), token, prevent_initial_call=True)
+    def discard(_clicks: int, token: str) -> None:
+        review.discard(upload_of(token))
+        go_to(PATH)
+
+
+def _form(upload: Upload) -> list[Child]:
+    staged, fixed = export_uploads.staged(upload), upload.plan.refresh
+    facts, codes, said = staged.facts, codes_in(staged), export_uploads.suggested(services().scope, upload)
+    chosen = [code.key for code in meant(said.codes, codes, strict=False)] if said.codes else []
+    offered = [_option(code) for code in codes if code.main or code.key in chosen]
+    count, unit = said.horizon.removesuffix("s").split()
+    units = [{"value": unit, "label": f"{unit}s"} for unit in MOST]
+    summaries = [{"value": value, "label": label} for value, label in SUMMARIES.items()]
+    pick = dcc.Dropdown(
+        offered,
+        chosen,
+        id=CODES,
+        multi=True,
+        disabled=fixed,
+        maxHeight=340,
+        placeholder="Search by name or code",
+    )
+    when = [
+        field("Index date", dbc.Input(id=INDEX, type="date", value=str(said.index))),
+        field("Horizon", number_box(COUNT, int(count), disabled=fixed)),
+        field("Unit of the horizon", dbc.Select(units, unit, id=UNIT, disabled=fixed), hidden_label=True),
+        field("Days of results", number_box(DAYS, said.look_back, disabled=fixed)),
+        field("Results become their", dbc.Select(summaries, said.summary, id=SUMMARY, disabled=fixed)),
+    ]
+    held = (
+        f"{facts.standard} records of {phrasing.people(facts.people)}, "
+        f"from {phrasing.day(facts.first_day)} to {phrasing.day(facts.last_day)}."
+    )
+    hint = (
+        "Risks will be as they stood on the index date, from what was known before it."
+        if fixed
+        else "The model learns from the past: from what was known before the index date, who was diagnosed "
+        "within the horizon? To list today’s patients afterwards, give the same export to the Refresh page."
+    )
+    return [
+        html.P(held, className="prose"),
+        field("Outcome: a first diagnosis of any of", pick),
+        html.Div(when, className="boxes"),
+        html.P(hint, className="hint"),
+    ]
+
+
+def _option(code: Code) -> Any:
+    label = f"{code.name} · {code.system} {code.code} · {phrasing.people(code.people)}"
+    return {"value": code.key, "label": label, "search": " ".join([label, *code.also]).replace("|", " ")}
+
+
+def _framing(
+    upload: Upload,
+    codes: list[str],
+    index: str | None,
+    count: float | None,
+    unit: str,
+    days: float | None,
+    summary: Any,
+) -> Framing:
+    day = parse_index(index or "")
+    if upload.plan.refresh:
+        return export_uploads.suggested(services().scope, upload).model_copy(update={"index": day})
+    if not count or not days or count % 1 or days % 1:
+        raise UserError("The horizon and the days of results must be whole numbers over 0.")
+    return Framing(
+        codes=tuple(codes), index=day, horizon=f"{count:.0f} {unit}", look_back=int(days), summary=summary
+    )
+
+
+def _problem(problem: UserError) -> Component:
+    answers = problem.answers.items() if isinstance(problem, Question) else ()
+    topic = getattr(problem, "topic", "")
+    buttons = [button(text, ANSWER.id(topic, json.dumps(value)), look="light") for text, value in answers]
+    body = [html.P(str(problem)), html.Div(buttons, className="tools")]
+    return html.Div(body, className="note note-ask", role="alert")
+
+
+def _report(flow: Flow, obstacle: str) -> Component:
+    def rows(title: str, people: int, reasons: dict[Fate, str]) -> list[tuple[Child, Child]]:
+        why = [
+            (html.Span(words, className="why"), f"{flow.counts[fate]:,}")
+            for fate, words in reasons.items()
+            if flow.counts[fate]
+        ]
+        return [(html.Strong(title), html.Strong(f"{people:,}")), *why]
+
+    listed = [
+        *rows("Left out, as things stood on the index date", flow.total(LEFT_OUT), LEFT_OUT),
+        *rows(f"Cases: first diagnosed by {phrasing.day(flow.framing.last_day)}", flow.counts[Fate.CASE], {}),
+        *rows("Non-cases: followed to that day without it", flow.counts[Fate.FREE], {}),
+        *rows("Unlabelled: given a risk, but not learned from", flow.total(UNLABELLED), UNLABELLED),
+    ]
+    body: list[Child] = [html.P(flow.sentence, className="lead-in", role="status")]
+    body += [html.P(obstacle, className="note note-ask", role="alert")] * bool(obstacle)
+    return card("Who is in the study", [*body, table(("Group", "People"), listed, "figures")])
