@@ -13,7 +13,6 @@ import typer
 from app.cli import files
 from app.cli.options import JsonOption, WorkspaceOption, open_scope
 from app.cli.output import note, report
-from core.base import unwatched
 from core.errors import UserError
 from core.phrasing import counted, day, people
 
@@ -86,6 +85,7 @@ class Source:
     ) -> Taken:
         """`export_options` are refused for any other source, which would ignore them."""
         from core.analysis.framed import frame
+        from core.base import unwatched
         from core.reading.files import read_sheet
         from core.sources.exports import is_export
 
@@ -213,6 +213,7 @@ def conditions(
 @contextmanager
 def _staged(path: Path, reading: "Reading", workspace: Path | None) -> Iterator["Staged"]:
     """Within the workspace, since it holds patients."""
+    from core.base import unwatched
     from core.sources.exports import stage
     from core.workspace.records import today
 

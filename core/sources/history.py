@@ -88,12 +88,12 @@ class History:
             column = {"condition": f"had_{stem}", "answer": stem, "test": as_test}[kind]
             if kind == "test" and summary != "mean":
                 label = f"{label}, {SUMMARIES[summary].lower()}"
+            elif kind == "condition":
+                label = f"Had {label[0].lower() + label[1:] if label.split()[0].istitle() else label}"
             wordy = kind == "answer" and answers > min(MAX_ANSWERS, max(2, people / 2))
             useful = people >= least and taken[kind] < MOST[kind] and not wordy
             if column not in items and (wanted.get(column) == kind if wanted else useful):
-                items[column] = Item(
-                    kind, code, column, f"{label}, history" if kind == "condition" else label
-                )
+                items[column] = Item(kind, code, column, label)
                 taken[kind] += 1
         labels = Counter(item.label.casefold() for item in items.values())
         told_apart = [

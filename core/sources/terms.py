@@ -43,7 +43,7 @@ def column_name(code: str) -> str:
 
 def short_label(code: str, name: str) -> str:
     """`Creatinine [Mass/volume] in Serum or Plasma` becomes `Creatinine`."""
-    return MEASURES[code][1] if code in MEASURES else _DETAIL.sub("", name) or name
+    return MEASURES[code][1] if code in MEASURES else _DETAIL.sub("", name).strip() or code
 
 
 def unit_name(given: str) -> str:

@@ -179,6 +179,8 @@ def _possible_uses(typed: Typed) -> set[str]:
         uses |= {Role.PREDICTOR, BOTH, Role.GROUP}
     if column.kind is Kind.NUMBER:
         uses.add(Role.SCORE)
+    if column.kind is Kind.CATEGORY:
+        uses.add(Role.EXCLUSION)
     if not column.formula:
         uses |= {Role.ID, Role.CONTACT, Role.PRACTICE}
         uses |= {Role.INDEX_DATE} if column.kind is not Kind.CATEGORY else set()
