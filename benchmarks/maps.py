@@ -33,6 +33,7 @@ from core.importing.drafting import Draft
 from core.projections.factors import find_factors, for_distances, standardise
 from core.projections.umap import embed
 from core.reading.files import read_sheet
+from core.workspace.cohorts import save_cohort
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from tests.browser.dashboard import PLOT, Dashboard, chromium
@@ -54,7 +55,7 @@ def responses(folder: Path) -> dict[str, str]:
     frame["number"] = frame["id"].astype(int)
     drawing = next(c for c in client.get("/_dash-dependencies").json if "map-drawing.data" in c["output"])
     keys = {
-        age: study.save_cohort(Cohort(conditions=(Condition(column="age", op=">=", value=age),)))
+        age: save_cohort(study, Cohort(conditions=(Condition(column="age", op=">=", value=age),)))
         for age in AGES
     }
 

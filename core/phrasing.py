@@ -21,7 +21,7 @@ def expected_cases(expected: float) -> str:
 
 def number(value: float) -> str:
     """A measurement, without the noise of binary fractions."""
-    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"
+    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:z.10g}"
 
 
 def percent(share: float | None) -> str:

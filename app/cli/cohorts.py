@@ -43,6 +43,7 @@ def cohort(
     from core.analysis.extracts import study_of_cohort
     from core.analysis.id_lists import read_id_list, text_of
     from core.analysis.selection import flow, widened
+    from core.workspace.cohorts import name_cohort, named_cohorts, unname_cohort
 
     study, chosen = open_cohort(workspace, name, where, cohort_name)
     unknown: list[str] = []
@@ -57,13 +58,13 @@ def cohort(
     if widen is not None:
         chosen = widened(study, chosen, widen)
     if forget is not None:
-        study.unname_cohort(forget)
+        unname_cohort(study, forget)
     if save is not None:
-        study.name_cohort(save, chosen)
+        name_cohort(study, save, chosen)
     if as_study is not None:
         study_of_cohort(open_scope(workspace), study, chosen, as_study)
 
-    found, named = flow(study, chosen), list(study.named_cohorts())
+    found, named = flow(study, chosen), list(named_cohorts(study))
     report(
         {
             **found.end.model_dump(),

@@ -248,15 +248,11 @@ def patterns(
 
 
 def _variables(schema: "Schema", use: list[str] | None, without: list[str] | None) -> tuple[str, ...]:
+    from app.cli.columns import split
     from core.analysis.variables import chosen_variables
-    from core.data.columns import find_name
 
     def named(given: list[str] | None) -> list[str]:
-        known = [column.name for column in schema.columns]
-        parts = (
-            part for text in given or () for part in ([text] if find_name(text, known) else text.split(","))
-        )
-        return [schema.column(part.strip()).name for part in parts if part.strip()]
+        return [schema.column(name).name for name in split(given, [c.name for c in schema.columns])]
 
     left_out = named(without)
     kept = tuple(c.name for c in chosen_variables(schema, named(use)) if c.name not in left_out)

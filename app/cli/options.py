@@ -89,6 +89,7 @@ def open_cohort(
 def cohort_of(study: "Study", where: list[str] | None, name: str | None) -> "Cohort":
     from core.data.cohort import EVERYONE
     from core.data.parsing import parse_criterion
+    from core.workspace.cohorts import named_cohort
 
-    start = EVERYONE if name is None else study.named_cohort(name)
+    start = EVERYONE if name is None else named_cohort(study, name)
     return start.narrowed(parse_criterion(text, study.schema.columns) for text in where or ())

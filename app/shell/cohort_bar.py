@@ -16,6 +16,7 @@ from core import phrasing
 from core.analysis.selection import Census, census, steps
 from core.data.cohort import Cohort
 from core.data.conditions import Criterion
+from core.workspace.cohorts import named_cohorts, save_cohort
 from core.workspace.study import Study
 
 CHIPS, SIZE, NAMED, UNDO, REDO = (f"cohort-{part}" for part in ("chips", "size", "named", "undo", "redo"))
@@ -65,7 +66,7 @@ def layout() -> list[Component]:
 
 def move_to(study: Study, cohort: Cohort) -> None:
     """Make this the cohort of every view, from within any callback. Undo comes back."""
-    set_props(MOVE, {"data": query(study.record.name, study.save_cohort(cohort))})
+    set_props(MOVE, {"data": query(study.record.name, save_cohort(study, cohort))})
 
 
 def register(dash: Dash) -> None:
@@ -128,7 +129,7 @@ def chooser(key: str, place: str) -> dict[str, Any]:
 
 
 def _named(study: Study, key: str | None) -> Component | None:
-    named = study.named_cohorts()
+    named = named_cohorts(study)
     items = [
         dbc.DropdownMenuItem(name, id=chooser(stored, f"bar-{slot}"), active=stored == key)
         for slot, (name, stored) in enumerate(named.items())

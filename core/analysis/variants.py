@@ -27,6 +27,7 @@ from core.models.recipes import (
     Smote,
     Variant,
 )
+from core.workspace.cohorts import named_cohort
 from core.workspace.study import Study
 
 MOST_DEFAULT_COST = 20
@@ -111,7 +112,7 @@ def parts_by(study: Study, cohort: Cohort, column: str) -> dict[str, Cohort]:
 def named_parts(study: Study, names: Sequence[str]) -> dict[str, Cohort]:
     if len(names) > MAX_PARTS:
         raise UserError(f"Choose at most {MAX_PARTS} cohorts.")
-    return {name: study.named_cohort(name) for name in names}
+    return {name: named_cohort(study, name) for name in names}
 
 
 def whole(study: Study, cohort: Cohort) -> dict[str, Cohort]:

@@ -24,6 +24,7 @@ from core.reading.parquet import sheet_of_frame
 from core.reading.sheet import Sheet
 from core.screening.entries import Edit, Placement
 from core.workspace.actor import Actor
+from core.workspace.cohorts import name_cohort
 from core.workspace.scope import Scope
 
 NHANES = "NHANES 2017–18, CDC/NCHS"
@@ -167,7 +168,7 @@ def add_examples(scope: Scope, progress: Progress) -> None:
             )
             for name, conditions in example.cohorts.items():
                 parsed = (parse_criterion(text, study.schema.columns) for text in conditions)
-                study.name_cohort(name, EVERYONE.narrowed(parsed))
+                name_cohort(study, name, EVERYONE.narrowed(parsed))
             if example.diagnosed:
                 people = study.people
                 known = parse_criterion(example.diagnosed, study.schema.columns).mask(people.frame)

@@ -10,25 +10,23 @@ from typing import Any, TypeVar
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
-from sqlalchemy import delete, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import select
 
-from core.data.cohort import EVERYONE, MAX_DEPTH, Cohort
-from core.data.columns import Column, Kind, Role, find_name
+from core.data.cohort import EVERYONE, Cohort
+from core.data.columns import Column, Kind, Role
 from core.data.fit import misfit, scored_by
 from core.data.schema import Schema
 from core.data.table import Table
-from core.errors import UserError, listing
+from core.errors import UserError
 from core.importing.choices import Choices
 from core.importing.outcome import with_median_fixed
 from core.keys import code_key, content_key
 from core.workspace import audit
-from core.workspace.actor import Actor, Right, local_user
+from core.workspace.actor import Actor, local_user
 from core.workspace.folder import Workspace
 from core.workspace.memory import remember
 from core.workspace.records import (
     CallRecord,
-    CohortNameRecord,
     CohortRecord,
     ModelRecord,
     Origin,
@@ -39,10 +37,8 @@ from core.workspace.records import (
 )
 from core.workspace.viewer import OWNER, Viewer
 
-COHORT_KEY_LENGTH = 16
 CELLS_AT_ONCE = 1_000_000
 MAX_NAME_LENGTH = 80
-PUBLIC_COHORTS = {"kept": 3_000, "bytes": 50_000}
 
 T = TypeVar("T")
 
@@ -270,69 +266,6 @@ class Study:
             if record is not None and record.study_id == self.record.id:
                 return self.checked(Cohort.model_validate_json(record.cohort_json))
         raise UserError("This link's selection is not in this study.")
-
-    def save_cohort(self, cohort: Cohort, *, own: bool = False) -> str | None:
-        """Its opaque key, or None for everyone. Equal cohorts share a key, and so their cached results.
-
-        A link works for anybody, so it is kept with what is shared, unless it is to be a sandbox's `own`.
-        """
-        if cohort == EVERYONE:
-            return None
-        if cohort.depth > MAX_DEPTH:
-            raise UserError(
-                f"A cohort can be widened, or lassoed on a refitted map, {MAX_DEPTH - 1} times. "
-                "To go further, model it on its own from the Cohorts page."
-            )
-        cohort = self.checked(cohort)
-        key = content_key(self.record.id, cohort)[:COHORT_KEY_LENGTH]
-        values = {"key": key, "study_id": self.record.id, "cohort_json": cohort.model_dump_json()}
-        public = self.workspace.public
-        if public and len(values["cohort_json"]) > PUBLIC_COHORTS["bytes"]:
-            raise UserError("That is too long a list, or too fine a lasso, for the demo.")
-        with (self.workspace if own else self.workspace.shared).write() as session:
-            session.execute(insert(CohortRecord).values(values).on_conflict_do_nothing())
-            if public:
-                unnamed = select(CohortRecord.key).where(
-                    CohortRecord.key.not_in(select(CohortNameRecord.key))
-                )
-                oldest = unnamed.order_by(CohortRecord.created.desc()).offset(PUBLIC_COHORTS["kept"])
-                session.execute(delete(CohortRecord).where(CohortRecord.key.in_(oldest)))
-        return key
-
-    def named_cohorts(self) -> dict[str, str]:
-        """From each name to its cohort's key, oldest first."""
-        query = select(CohortNameRecord).filter_by(study_id=self.record.id).order_by(CohortNameRecord.created)
-        with self.workspace.read() as session:
-            return {record.name: record.key for record in session.scalars(query)}
-
-    def named_cohort(self, name: str) -> Cohort:
-        return self.cohort(self.named_cohorts()[self._cohort_name(name)])
-
-    def name_cohort(self, name: str, cohort: Cohort) -> None:
-        self.actor.require(Right.NAME)
-        check_name(name)
-        if (key := self.save_cohort(cohort, own=True)) is None:
-            raise UserError("This cohort is everyone. Add a filter first.")
-        with self.workspace.write() as session:
-            held = session.get(CohortNameRecord, (self.record.id, name))
-            if held is None:
-                session.add(CohortNameRecord(study_id=self.record.id, name=name, key=key))
-            elif held.key != key:
-                raise UserError(f"Another cohort is called '{name}'. Remove that name, or choose a new one.")
-
-    def unname_cohort(self, name: str) -> None:
-        """Links to the cohort keep working."""
-        self.actor.require(Right.NAME)
-        name = self._cohort_name(name)
-        with self.workspace.write() as session:
-            session.execute(delete(CohortNameRecord).filter_by(study_id=self.record.id, name=name))
-
-    def _cohort_name(self, name: str) -> str:
-        named = list(self.named_cohorts())
-        if (found := find_name(name, named)) is None:
-            others = f" The named cohorts are {listing(named)}." if named else ""
-            raise UserError(f"'{self.record.name}' has no cohort called '{name}'.{others}")
-        return found
 
     def checked(self, cohort: Cohort) -> Cohort:
         conditions = tuple(condition.checked(self.schema.columns) for condition in cohort.conditions)

@@ -29,6 +29,7 @@ from core.analysis.id_lists import read_id_list
 from core.analysis.selection import Census, flow
 from core.data.cohort import IdUse
 from core.data.columns import Role
+from core.workspace.cohorts import named_cohorts
 from core.workspace.study import Study
 
 FLOW, SENTENCE, EXPORT, LINK, COPIED, UNKNOWN = (
@@ -161,7 +162,7 @@ def register(dash: Dash) -> None:
     @dash.callback(Input(OWN_OPEN, "n_clicks"), *viewing, prevent_initial_call=True)
     def ask_for_name(_clicks: int, shown: Shown | None, key: str | None) -> None:
         study = shown_study(shown)
-        name = next((name for name, stored in study.named_cohorts().items() if stored == key), "cohort")
+        name = next((name for name, stored in named_cohorts(study).items() if stored == key), "cohort")
         set_props(OWN_NAME, {"value": f"{study.record.title}: {name}"})
         open_dialog(OWN)
 

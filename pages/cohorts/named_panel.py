@@ -17,6 +17,7 @@ from core.analysis.selection import census, describe
 from core.errors import UserError
 from core.keys import content_key
 from core.workspace.actor import Right
+from core.workspace.cohorts import name_cohort, named_cohorts, unname_cohort
 from core.workspace.study import Study
 
 LIST, NAME, SAVE, ERROR = (f"named-{part}" for part in ("list", "name", "save", "error"))
@@ -47,7 +48,7 @@ def register(dash: Dash) -> None:
     def show(shown: Shown | None, key: str | None, _renamed: object) -> Component:
         study = shown_study(shown)
         rows = [
-            _row(study, name, stored, current=stored == key) for name, stored in study.named_cohorts().items()
+            _row(study, name, stored, current=stored == key) for name, stored in named_cohorts(study).items()
         ]
         if not rows:
             return html.P(
@@ -67,7 +68,7 @@ def register(dash: Dash) -> None:
     def save(_clicks: int, _submits: int, name: str | None, shown: Shown | None, key: str | None) -> str:
         study = shown_study(shown)
         try:
-            study.name_cohort((name or "").strip(), study.cohort(key))
+            name_cohort(study, (name or "").strip(), study.cohort(key))
         except UserError as error:
             return str(error)
         set_props(NAME, {"value": ""})
@@ -77,9 +78,9 @@ def register(dash: Dash) -> None:
     @FORGET.on(dash, State(SHOWN, "data"))
     def forget(pressed: dict[str, Any], shown: Shown | None) -> None:
         study, wanted = shown_study(shown), pressed["cohort"]
-        for name in study.named_cohorts():
+        for name in named_cohorts(study):
             if content_key(name) == wanted:
-                study.unname_cohort(name)
+                unname_cohort(study, name)
         set_props(RENAMED, {"data": uuid4().hex})
 
 

@@ -7,6 +7,7 @@ from core.analysis.selection import describe
 from core.data.cohort import EVERYONE, Cohort
 from core.data.conditions import Condition
 from core.errors import UserError
+from core.workspace.cohorts import named_cohorts
 from core.workspace.study import Study
 
 HERE, REST, CASES, OTHERS = "here", "rest", "cases", "others"
@@ -31,7 +32,7 @@ def groups(study: Study, key: str | None) -> dict[str, Group]:
         )
 
     found = {}
-    named = study.named_cohorts()
+    named = named_cohorts(study)
     if key:
         here = study.cohort(key)
         found[HERE] = Group(next((name for name in named if named[name] == key), describe(study, here)), here)

@@ -14,6 +14,7 @@ from core.data.cohort import EVERYONE
 from core.data.columns import Role
 from core.errors import UserError
 from core.models.recipes import CROSSABLE, LEARNERS, LearnerName
+from core.workspace.cohorts import named_cohorts, save_cohort
 from core.workspace.study import Study
 from pages.models.links import BASIS, EVERYBODY, EXPERIMENT, Experiment, trained_on
 
@@ -27,7 +28,7 @@ def layout(study: Study) -> Component:
     schema, settings = study.schema, variants.suggested_settings(study, EVERYONE)
     names, kept = schema.class_names, remembered(study)
     learners = [{"value": name, "label": LEARNERS[name].title} for name in CROSSABLE]
-    parts = {TOGETHER: "Everyone together"} | ({NAMED: "Each named cohort"} if study.named_cohorts() else {})
+    parts = {TOGETHER: "Everyone together"} | ({NAMED: "Each named cohort"} if named_cohorts(study) else {})
     parts |= {
         BY + c.name: f"Each part by {c.label}"
         for c in schema.having(Role.PREDICTOR, Role.GROUP, Role.PRACTICE)
@@ -112,14 +113,14 @@ def register(dash: Dash) -> None:
             variants.four_variants(study, settings)
             parts = {}
             if parting == NAMED:
-                parts = variants.named_parts(study, list(study.named_cohorts())[:MAX_PARTS])
+                parts = variants.named_parts(study, list(named_cohorts(study))[:MAX_PARTS])
             elif parting != TOGETHER:
                 parts = variants.parts_by(
                     study, trained_on(study, basis or EVERYBODY), parting.removeprefix(BY)
                 )
         except UserError as error:
             return str(error)
-        keys = {name: study.save_cohort(cohort) for name, cohort in parts.items()}
+        keys = {name: save_cohort(study, cohort) for name, cohort in parts.items()}
         set_props(
             EXPERIMENT, {"data": Experiment(learner=learner, settings=settings, parts=keys).model_dump()}
         )

@@ -46,7 +46,7 @@ def layout(given: Scenario, main: Sequence[str]) -> Component:
         html.Span(["Their risk at each value: 0%", scale, phrasing.threshold(top) + "+" * (top < 1)]),
         html.Span([html.I(className="glyph-own"), "Their curve"]),
         html.Span([html.I(className="glyph-average"), "On average (partial dependence)"]),
-        html.Span([html.I(className="glyph-level", style={"background": LINE}), "How many people"]),
+        html.Span([html.I(className="glyph-level", style={"background": LINE}), "People"]),
     ]
     more = field("Another factor", dbc.Select(others, id=MORE, size="sm", placeholder="Choose…"))
     body = [

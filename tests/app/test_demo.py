@@ -20,7 +20,7 @@ from core.demo.public import VISITOR, open_demo, visitor_scope
 from core.demo.sandbox import Sandbox
 from core.errors import UserError
 from core.workspace import jobs
-from core.workspace import study as studies
+from core.workspace.cohorts import PUBLIC_COHORTS, name_cohort, named_cohort, named_cohorts, save_cohort
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from tests.client import CALLBACKS, Client
@@ -60,10 +60,10 @@ def test_the_demo_never_opens_a_real_workspace_nor_a_command_the_demo(clinic, sh
 def test_a_sandbox_is_its_visitors_own_and_expires(shared):
     old = Cohort(conditions=(Condition(column="age", op=">", value=77),))
     adopt(first := visitor(shared))
-    first.name_cohort("Mine", old)
+    name_cohort(first, "Mine", old)
     other = visitor(shared, "a-2")
-    assert (first.again().policy_number, other.policy, "Mine" in other.named_cohorts()) == (1, None, False)
-    assert other.cohort(first.save_cohort(old)) == old  # a link can still be shared
+    assert (first.again().policy_number, other.policy, "Mine" in named_cohorts(other)) == (1, None, False)
+    assert other.cohort(save_cohort(first, old)) == old  # a link can still be shared
     assert not other.workspace.folder.exists()
     long_ago = time.time() - sandbox.IDLE_SECONDS - 1
     os.utime(first.workspace.folder, (long_ago, long_ago))
@@ -75,20 +75,20 @@ def test_a_sandbox_is_its_visitors_own_and_expires(shared):
 def test_what_visitors_can_store_is_bounded(shared, monkeypatch):
     monkeypatch.setattr(sandbox, "MOST_FROM_ONE", 3)
     monkeypatch.setattr(sandbox, "MOST_PAGES", 60)
-    monkeypatch.setitem(studies.PUBLIC_COHORTS, "kept", 5)
+    monkeypatch.setitem(PUBLIC_COHORTS, "kept", 5)
     for token in ("a-1", *(f"b-{k}" for k in range(6))):
         adopt(visitor(shared, token))
     assert sorted(path.name for path in (shared.root / "sandboxes").iterdir()) == ["a-1", "b-3", "b-4", "b-5"]
     study = visitor(shared)
     with pytest.raises(UserError, match="sandbox is full"):
         [adopt(study.again()) for _ in range(200)]
-    keys = [study.save_cohort(EVERYONE.with_ids("excluded", [str(k)])) for k in range(8)]
+    keys = [save_cohort(study, EVERYONE.with_ids("excluded", [str(k)])) for k in range(8)]
     assert study.cohort(keys[-1])
-    assert study.named_cohort("Practice P01")
+    assert named_cohort(study, "Practice P01")
     with pytest.raises(UserError, match="not in this study"):
         study.cohort(keys[0])
     with pytest.raises(UserError, match="too long a list"):
-        study.save_cohort(EVERYONE.with_ids("only", map(str, range(20_000))))
+        save_cohort(study, EVERYONE.with_ids("only", map(str, range(20_000))))
 
 
 def test_jobs_are_shared_bounded_and_taken_in_turns(shared):
@@ -136,7 +136,7 @@ def test_a_prepared_study_is_browsed_with_no_job_and_uploads_are_off(shared, mon
     assert not [
         answer.text for answer in answers if "too small" in answer.text or "went wrong" in answer.text
     ]
-    men = visitor_scope(Sandbox(shared, "a-1")).study("undiagnosed").named_cohorts()["Men"]
+    men = named_cohorts(visitor_scope(Sandbox(shared, "a-1")).study("undiagnosed"))["Men"]
     client.open("/models", f"?study=undiagnosed&cohort={men}")
     client.set("models-basis", value=men)
     assert "too small" in client.value("contest-message")

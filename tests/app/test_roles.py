@@ -27,6 +27,7 @@ from core.data.cohort import EVERYONE
 from core.data.columns import Role
 from core.screening.entries import Edit
 from core.workspace import accounts
+from core.workspace.cohorts import name_cohort, named_cohorts
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
 from core.workspace.supervisor import Supervisor
@@ -78,7 +79,7 @@ def team(tmp_path_factory):
         Edit(note="Evenings only"),
     )
     later = adding.refresh(scope, study, adding.read_extract(study, sheet_of(people(900)[1:])), "next")
-    later.name_cohort("Some", EVERYONE.with_ids("excluded", ["SOUTH2"]))
+    name_cohort(later, "Some", EVERYONE.with_ids("excluded", ["SOUTH2"]))
     accounts.add(scope, "admin", accounts.Role.ADMIN, (), PASSWORD)
     for name, (role, practices, *_) in ACCOUNTS.items():
         accounts.add(scope, name, accounts.Role(role), practices, PASSWORD)
@@ -129,7 +130,7 @@ def recorded(team):
 
     results = people(60).assign(test="K", value=4.2)[["id", "test", "value"]]
     places = [(page.path, "?study=s") for page in PAGES]
-    places += [("/cohorts", f"?study=s&cohort={scope.study('s').named_cohorts()['Some']}")]
+    places += [("/cohorts", f"?study=s&cohort={named_cohorts(scope.study('s'))['Some']}")]
     places += [uploaded(review.start, people(200)), uploaded(lab_uploads.start, results)]
     client = Client(lambda path: admin.browser.get(path).json, post)
     for place in places:

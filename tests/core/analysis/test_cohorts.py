@@ -18,6 +18,7 @@ from core.data.cohort import EVERYONE
 from core.data.columns import Column
 from core.data.parsing import parse_criterion
 from core.errors import UserError
+from core.workspace.cohorts import save_cohort
 from tests.support import table_of
 
 
@@ -45,7 +46,7 @@ def test_the_flow_counts_what_each_step_removes(study, patients):
     masks.append(masks[-1] | ids.isin(ids[990:1_100]))
     masks.append(masks[-1] & ~ids.isin(ids[::2]))
 
-    found = flow(study, study.cohort(study.save_cohort(cohort)))
+    found = flow(study, study.cohort(save_cohort(study, cohort)))
     assert [stage.removed for stage in found.stages] == (-np.diff([1_500, *map(sum, masks)])).tolist()
     assert [stage.left.cases for stage in found.stages] == [patients["ill"][mask].sum() for mask in masks]
     assert members(study, cohort).tolist() == masks[-1].tolist()

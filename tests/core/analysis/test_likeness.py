@@ -9,6 +9,7 @@ from core.analysis.selection import describe, members, widened
 from core.data.cohort import EVERYONE, Cohort, Region
 from core.data.conditions import Condition
 from core.errors import UserError
+from core.workspace.cohorts import save_cohort
 from tests.support import expected_distances, table_of
 
 OLD, WOMEN = Condition(column="age", op=">=", value=80), Condition(column="sex", op="=", value="F")
@@ -20,7 +21,7 @@ def test_widening_adds_those_nearest_to_a_member_and_later_filters_apply_to_them
     nearest = np.argsort(np.where(old, np.inf, apart[old].min(axis=0)))
     opted_out = nearest[0]
     start = Cohort(conditions=(OLD,), excluded=(patients["id"][opted_out],))
-    wider = study.cohort(study.save_cohort(widened(study, widened(study, start, 30), 20)))
+    wider = study.cohort(save_cohort(study, widened(study, widened(study, start, 30), 20)))
     expected = old | patients.index.isin(nearest[1:51])
     assert members(study, wider).tolist() == expected.tolist()
     assert describe(study, wider) == "Age at least 80, plus 50 similar; Without 1 listed id"
@@ -38,7 +39,7 @@ def test_widening_has_limits_and_remembers_that_outcomes_were_seen(clinic):
     for _ in range(6):
         old = old.widened_by(1).narrowed([WOMEN])
     with pytest.raises(UserError, match="5 times"):
-        study.save_cohort(old)
+        save_cohort(study, old)
 
 
 def test_a_file_sorted_by_outcome_does_not_decide_among_equals(scope, patients):

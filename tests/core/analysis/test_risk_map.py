@@ -16,6 +16,7 @@ from core.analysis.thresholds import threshold_sweep
 from core.data.cohort import EVERYONE, Cohort, Design, Lens, Region
 from core.data.conditions import Condition
 from core.errors import UserError
+from core.workspace.cohorts import save_cohort
 from tests.support import quiet, table_of, winds_oddly
 
 WOMEN = Cohort(conditions=(Condition(column="sex", op="=", value="F"),))
@@ -59,7 +60,7 @@ def test_a_lasso_keeps_its_people_in_the_next_version_or_says_that_it_cannot(sco
     lasso = Cohort(region=Region(corners=CORNERS, version=1))
     for name, frame in (("ids", patients), ("none", patients.drop(columns=["id", "phone"]))):
         first = scope.add_version(name, table_of(frame[:900], outcome="ill"), source="")
-        key, taken = first.save_cohort(lasso), first.people.ids[members(first, lasso)]
+        key, taken = save_cohort(first, lasso), first.people.ids[members(first, lasso)]
         second = scope.add_version(name, table_of(frame[::-1], outcome="ill"), source="")
         if name == "ids":
             assert set(second.people.ids[members(second, second.cohort(key))]) == set(taken)
@@ -84,7 +85,7 @@ def test_a_lasso_keeps_the_map_and_the_lens_that_it_was_drawn_through(clinic):
     study = clinic.study("clinic")
     design, lens = designed(study, "pca", {"age": 3, "bmi": 1, "waist": 1}, WOMEN), Lens(x=0.1, zoom=4)
     cohort = study.cohort(
-        study.save_cohort(Cohort(region=Region(**dict(design), corners=CORNERS, lens=lens)))
+        save_cohort(study, Cohort(region=Region(**dict(design), corners=CORNERS, lens=lens)))
     )
     view = risk_map(study, EVERYONE, design, lens=lens).people
     taken = view.rows[winds_oddly(*view.points.T, CORNERS)]

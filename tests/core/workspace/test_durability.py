@@ -17,6 +17,7 @@ from core.analysis.risks import active_model, risks, train
 from core.errors import UserError
 from core.screening.entries import Edit, Status
 from core.workspace.backup import back_up, restore
+from core.workspace.cohorts import named_cohort
 from core.workspace.folder import DATABASE, Workspace
 from core.workspace.records import REVISION
 from core.workspace.scope import Scope
@@ -34,7 +35,7 @@ def test_a_stored_workspace_of_each_format_opens_whole(revision, tmp_path):
     assert risks(study) == pytest.approx(then["risk"].to_numpy())
     assert active_model(study).row_risks(study.rows) == pytest.approx(then["risk"].to_numpy(), rel=1e-5)
     assert [model.number for model in study.models()] == [2, 1]
-    assert study.named_cohort("Older").conditions[0].value == 60
+    assert named_cohort(study, "Older").conditions[0].value == 60
     if revision > "0004":
         assert (study.policy.reason, study.model.number) == ("To start", 1)
         assert working.entry_of(Subject.named(study, "00007")).note == "Evenings"

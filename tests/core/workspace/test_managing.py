@@ -17,6 +17,7 @@ from core.data.cohort import EVERYONE
 from core.data.columns import Formula
 from core.errors import UserError
 from core.workspace.actor import Actor
+from core.workspace.cohorts import name_cohort, named_cohort
 from core.workspace.database import MIGRATIONS
 from core.workspace.folder import DATABASE, Workspace
 from core.workspace.scope import Scope
@@ -34,7 +35,7 @@ def test_deleting_a_study_leaves_no_trace_of_it_and_spares_the_others(scope):
     kept = scope.add_version("kept", table_of(SMALL, outcome="ill"), source="")
     study = scope.add_version("gone", table_of(SMALL.replace({"EU": "Atlantis"}), outcome="ill"), source="")
     train(study, quiet)
-    study.name_cohort("out", EVERYONE.with_ids("excluded", ["Atlantis-1"]))
+    name_cohort(study, "out", EVERYONE.with_ids("excluded", ["Atlantis-1"]))
     (scope.workspace.cache_folder / "entry").write_text("Atlantis")
     assert sorted(holding(scope.workspace.root, "Atlantis")) == ["entry", "riskmap.sqlite-wal"]
     scope.delete("gone")
@@ -60,13 +61,13 @@ def test_a_model_that_finishes_after_its_study_is_deleted_is_not_stored(scope):
 def test_renaming_keeps_everything_and_takes_no_other_studys_name(scope):
     first, _ = (scope.add_version(name, table_of(SMALL, outcome="ill"), source="") for name in "ab")
     cohort = EVERYONE.with_ids("only", ["00001"])
-    first.name_cohort("One", cohort)
+    name_cohort(first, "One", cohort)
     with pytest.raises(UserError, match="already a study 'b'"):
         scope.rename("a", "b")
     scope.rename("a", "c")
-    assert scope.study("c").named_cohort("one") == cohort
+    assert named_cohort(scope.study("c"), "one") == cohort
     with pytest.raises(UserError, match="Another cohort is called 'One'"):
-        first.name_cohort("One", EVERYONE.with_ids("only", ["00002"]))
+        name_cohort(first, "One", EVERYONE.with_ids("only", ["00002"]))
 
 
 def test_a_visitor_changes_nothing(clinic):
@@ -76,7 +77,7 @@ def test_a_visitor_changes_nothing(clinic):
     for attempt in (
         lambda: visitor.rename("clinic", "mine"),
         lambda: visitor.delete("clinic"),
-        lambda: visitor.study("clinic").name_cohort("mine", EVERYONE.with_ids("only", ["1"])),
+        lambda: name_cohort(visitor.study("clinic"), "mine", EVERYONE.with_ids("only", ["1"])),
         lambda: review.start(visitor, "p.csv", 10, None),
     ):
         with pytest.raises(UserError, match="A visitor cannot"):

@@ -9,6 +9,7 @@ from core.analysis.risks import train
 from core.data.cohort import EVERYONE, Cohort
 from core.data.conditions import Condition
 from core.errors import UserError
+from core.workspace.cohorts import save_cohort
 from core.workspace.database import MIGRATIONS
 from core.workspace.folder import DATABASE, Workspace
 from core.workspace.records import REVISION, Record
@@ -68,9 +69,9 @@ def test_training_that_is_stopped_leaves_nothing_behind(scope):
 def test_a_cohort_is_kept_under_an_opaque_key_of_its_own_study(scope, patients):
     one, other = (scope.add_version(name, table_of(patients, outcome="ill"), source="") for name in "ab")
     cohort = Cohort(conditions=(Condition(column="age", op=">", value=40),), excluded=("00007",))
-    key = one.save_cohort(cohort)
+    key = save_cohort(one, cohort)
     assert one.cohort(key) == cohort
-    assert one.save_cohort(cohort) == key != other.save_cohort(cohort)
-    assert one.cohort(one.save_cohort(EVERYONE)) == EVERYONE
+    assert save_cohort(one, cohort) == key != save_cohort(other, cohort)
+    assert one.cohort(save_cohort(one, EVERYONE)) == EVERYONE
     with pytest.raises(UserError, match="not in this study"):
         other.cohort(key)
