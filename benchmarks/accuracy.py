@@ -1,13 +1,12 @@
 """The default model beside four peers, on the same five folds of each table in the reference data.
 
-RISKMAP_REFERENCE_DATA=FOLDER python -m benchmarks.accuracy
+RISKMAP_REFERENCE_DATA=FOLDER python -m benchmarks.targets accuracy
 
-The peers' risks are kept in .peers/, since EBM needs about an hour for them. Times are always measured anew.
+The peers' risks are kept in .peers/, since EBM needs about an hour for them.
 """
 
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
-from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import HOME, run_peer
 from core.base import Floats, unwatched
@@ -31,7 +29,6 @@ from core.reading.options import Reading
 
 PEERS = ("Logistic", "XGBoost", "HistGradientBoosting", "EBM")
 EBM_UP_TO = 20_000
-TIMED = "nhanes_undiagnosed"
 STUDIES = (
     "thoracic",
     "pima",
@@ -118,23 +115,7 @@ def cells(scores: dict[str, Floats]) -> str:
     return " | ".join(text.replace("0.", ".") for text in texts)
 
 
-def print_times(folder: Path) -> None:
-    table, frame = load(folder, TIMED)
-    with threadpool_limits(1):
-        start = time.process_time()
-        own_risks(table)
-        own = time.process_time() - start
-    with as_file(frame) as path:
-        peer = float(run_peer("classifiers", "EBM", path, path.with_suffix(".npy")))
-    print(f"Five folds of `{TIMED}` on one core: {own:.1f} s against EBM's {peer:.0f} s ({peer / own:.0f}×).")
-
-
 def main() -> None:
     folder = Path(os.environ["RISKMAP_REFERENCE_DATA"])
     print_table(folder, STUDIES)
     print_table(folder, tuple(OTHERS))
-    print_times(folder)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,22 +1,31 @@
-"""What explainerdashboard recomputes when its cutoff moves: prints the median seconds and the bytes.
+"""explainerdashboard, on a trained model: explainer.py TABLE.csv [PORT].
 
-explainer.py TABLE.parquet, where the table has predictors and `outcome`. Sending and drawing are not counted.
+The table has predictors and `outcome`.
+With a port it prints its address, and then builds and serves its dashboard there. Without, it prints the
+median seconds and the bytes of what it recomputes when its cutoff moves.
 """
 
 import contextlib
 import json
+import logging
 import statistics
 import sys
 import time
 
 import pandas as pd
-from explainerdashboard import ClassifierExplainer
+from explainerdashboard import ClassifierExplainer, ExplainerDashboard
 from xgboost import XGBClassifier
 
-X = pd.read_parquet(sys.argv[1])
+X = pd.read_csv(sys.argv[1])
 y = X.pop("outcome").astype(int)
 X = pd.get_dummies(X).astype(float)
 model = XGBClassifier().fit(X, y)
+if port := sys.argv[2:]:
+    logging.basicConfig(level=logging.INFO)
+    print(f"http://127.0.0.1:{port[0]}", flush=True)
+    board = ExplainerDashboard(ClassifierExplainer(model, X, y), shap_interaction=False, decision_trees=False)
+    board.run(int(port[0]), host="127.0.0.1", use_waitress=True)
+    sys.exit()
 with contextlib.redirect_stdout(sys.stderr):
     explainer = ClassifierExplainer(model, X, y)
 
