@@ -61,7 +61,7 @@ class Visit:
         return duration
 
     def click(self, control: Locator, *shows: str) -> float:
-        """Finding the control, and waiting for it to be still, are the benchmark's work and not the page's."""
+        """Finding the control, and waiting for it to be still, are not the page's work."""
         return self.timed(partial(control.first.element_handle().evaluate, "(e) => e.click()"), *shows)
 
     def press(self, name: str, *shows: str) -> float:
@@ -124,7 +124,7 @@ class Visit:
 
 
 def time_pages(browser: Browser, address: str, study: Study) -> list[dict[str, float]]:
-    """Cold, just after a start; and warm, with another filter, lasso and patient. The browser keeps nothing."""
+    """Cold, after a start; and warm, with another filter, lasso and patient. Each is a new browser."""
     turns = []
     for turn in range(2):
         visit = Visit(browser, address, study)
