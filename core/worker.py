@@ -17,7 +17,7 @@ from core.analysis.patterns import PATTERNS
 from core.analysis.rules.searching import SEARCH
 from core.base import Progress
 from core.errors import UserError, trace_without_values
-from core.workspace import jobs
+from core.workspace import accounts, jobs
 from core.workspace.folder import PUBLIC_DATABASE, Workspace
 from core.workspace.jobs import State
 from core.workspace.records import JobRecord, StudyRecord, VersionRecord
@@ -32,7 +32,6 @@ IDLE_SECONDS = 10 * 60
 PUBLIC_SECONDS = 180
 """For one job on the demo."""
 NICENESS = 19
-"""People's requests come first."""
 
 TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
@@ -82,13 +81,19 @@ def _end_with_servers(workspace: Workspace) -> None:
     os._exit(0)
 
 
-def main(database: Path) -> None:
+def _give_way() -> None:
+    """To other people's requests. Someone who works alone is waiting for the job, so theirs does not."""
     if sys.platform == "linux":
         with suppress(OSError):  # some sandboxes do not allow it
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     if sys.platform != "win32":
         os.nice(NICENESS)
+
+
+def main(database: Path) -> None:
     workspace = Workspace(database.parent, public=database.name == PUBLIC_DATABASE)
+    if workspace.public or accounts.any_exist(workspace):
+        _give_way()
     threading.Thread(target=_end_with_servers, args=[workspace], daemon=True).start()
     # Unless another web process started its worker first.
     with suppress(Timeout), workspace.lock(WORKER_LOCK).acquire(timeout=LOCK_SECONDS):

@@ -21,6 +21,7 @@ from core.data.cohort import Cohort, Design
 from core.data.conditions import Condition
 from core.projections.factors import find_factors, for_distances, standardise
 from core.projections.umap import embed
+from core.workspace.cohorts import save_cohort
 
 AGES = range(30, 52, 2)
 NEIGHBOURS, JUDGED = 15, 2_000
@@ -36,7 +37,7 @@ def filtering(bench: Bench) -> Iterator[Ratio]:
     frame["number"] = frame["id"].astype(int)
     drawing = next(c for c in client.get("/_dash-dependencies").json if "map-drawing.data" in c["output"])
     keys = {
-        age: study.save_cohort(Cohort(conditions=(Condition(column="age", op=">=", value=age),)))
+        age: save_cohort(study, Cohort(conditions=(Condition(column="age", op=">=", value=age),)))
         for age in AGES
     }
 
