@@ -71,7 +71,7 @@ def measured_rows(study: Study, cohort: Cohort, trial: Trial) -> Mask:
     """The labelled rows of those in the cohort whom the trial took in, or an error if they are too few."""
     rows = study.rows
     known = member_rows(study, cohort) & member_rows(study, trial.trained_on) & rows.trainable
-    people = (np.count_nonzero(np.bincount(rows.person[known & side])) for side in (rows.case, ~rows.case))
+    people = (np.count_nonzero(np.bincount(rows.kin[known & side])) for side in (rows.case, ~rows.case))
     if min(people) < LEAST_IN_CLASS:
         raise UserError(TOO_FEW)
     return np.asarray(known)
@@ -87,7 +87,7 @@ def standing(study: Study, cohort: Cohort, trial: Trial) -> Standing:
     alone = trial.is_active_model or study.model is None
     beside = None if alone else Ranking.of(case, saved_risks(study, rows)[known])
     return Standing(
-        performance=measure(case, found.risk[known], rows.person[known], beside, found.order[known]),
+        performance=measure(case, found.risk[known], rows.kin[known], beside, found.order[known]),
         remark=_about_column(study, trial, known),
     )
 

@@ -145,7 +145,7 @@ def _sample(study: Study, cohort: Cohort, at: float | None) -> Sample:
     cases, others = int(case.sum()), int((~case).sum())
     if not withheld and min(cases, others) <= LARGEST_REDACTED:
         withheld = "Too few cases, or too few who are not, have an outcome for any figure to be given."
-    found = None if withheld else measure(case, risk, rows.person[known])
+    found = None if withheld else measure(case, risk, rows.kin[known])
     return Sample(
         version=study.version.number,
         flow=[(label, rounded(count)) for label, count in [*flow, ("Rows measured", len(case))]],

@@ -10,4 +10,4 @@ from core.workspace.study import Study
 def model_performance(study: Study, cohort: Cohort) -> Performance:
     """Over rows, not people: which row is a person's last may itself depend on the outcome."""
     known = member_rows(study, cohort) & study.rows.trainable
-    return measure(study.rows.case[known], saved_risks(study, study.rows)[known], study.rows.person[known])
+    return measure(study.rows.case[known], saved_risks(study, study.rows)[known], study.rows.kin[known])

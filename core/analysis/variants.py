@@ -148,7 +148,7 @@ def verdict(study: Study, cohort: Cohort, trial: Trial) -> Verdict:
                 Rate(count=int(np.sum(decided[classes == k] == k)), total=int(np.sum(classes == k)))
                 for k in range(len(schema.outcome_column.levels))
             ),
-            performance=measure(case, found.risk[known], rows.person[known]),
+            performance=measure(case, found.risk[known], rows.kin[known]),
             raw_mean_risk=found.raw[known].mean(),
             raw_calibration=calibration(found.raw[known], case),
             calibration=calibration(found.risk[known], case),

@@ -19,6 +19,9 @@ from core.data.schema import NO, YES, Schema
 UNKNOWN = -1
 LEAST_IN_CLASS = 10
 """The fewest cases, and the fewest others, that a model or a map is fitted to."""
+TELLING_PREDICTORS = 5
+"""With fewer, strangers often have the same values."""
+MOST_COPIES = 10
 _FLOAT32_LIMIT = 1e30
 
 
@@ -61,9 +64,13 @@ class Table:
             return self.taken_from.keys.iloc[self.positions]
         # A row number would mean somebody else in the next file. A fingerprint finds the same row again,
         # and the count of earlier twins keeps people with equal values apart.
-        values = pd.util.hash_pandas_object(self.frame[[c.name for c in self.schema.predictors]], index=False)
+        values = self._fingerprints
         twins = values.groupby(values.to_numpy()).cumcount()
         return values.astype("str") + "-" + twins.astype("str")
+
+    @cached_property
+    def _fingerprints(self) -> pd.Series:
+        return pd.util.hash_pandas_object(self.frame[[c.name for c in self.schema.predictors]], index=False)
 
     @property
     def positions(self) -> Ints:
@@ -92,6 +99,19 @@ class Table:
         if self.numbered is not None:
             return self.numbered
         return pd.factorize(self.keys)[0] if self.schema.name_of(Role.ID) else np.arange(len(self))
+
+    @cached_property
+    def kin(self) -> Ints:
+        """A number that rows share if they may be one person's, and so must stay in one fold.
+
+        Without ids, a few rows with the same values may be copies. Many such rows are just a common kind.
+        """
+        if self.schema.name_of(Role.ID) or len(self.schema.predictors) < TELLING_PREDICTORS:
+            return self.person
+        if self.taken_from is not None:
+            return self.taken_from.kin[self.positions]
+        alike = pd.factorize(self._fingerprints)[0]
+        return pd.factorize(np.where(np.bincount(alike)[alike] <= MOST_COPIES, alike, -1 - self.person))[0]
 
     @cached_property
     def latest(self) -> Ints:

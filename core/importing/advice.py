@@ -2,14 +2,12 @@
 
 from core.data.headcount import Headcount
 from core.data.schema import Schema
-from core.data.table import LEAST_IN_CLASS
+from core.data.table import LEAST_IN_CLASS, TELLING_PREDICTORS
 from core.importing.values import MANY_LEVELS
 from core.phrasing import counted, people
 
 CASES_PER_TERM = 10
 MANY_REPEATS = 0.1
-TELLING_PREDICTORS = 5
-"""With fewer, strangers often have the same values."""
 
 
 def size_advice(schema: Schema, count: Headcount) -> str:
@@ -26,8 +24,8 @@ def _on_repeats(schema: Schema, count: Headcount) -> str:
         return ""
     return (
         f"About {count.repeated:.0%} of the rows repeat another exactly. With no id, each is taken for "
-        "another person. If they are the same people, add an id or remove them, or results will seem "
-        "surer than they are."
+        "another person. If they are the same people, add an id or remove them, or they will be counted "
+        "and listed twice."
     )
 
 

@@ -25,9 +25,7 @@ def sample_of(recipe: Recipe, rows: Table, some: Ints) -> Sample:
     X, y = rows.matrix(columns, rows=some), (rows.classes if recipe.variant else rows.case)[some].astype(int)
     costs = recipe.variant
     weights = class_weights(np.array(costs.matrix)) if isinstance(costs, Costs) else np.ones(classes)
-    return Sample(
-        columns, X, y, rows.case[some], rows.person[some], weights, strength=recipe.patterns.strength
-    )
+    return Sample(columns, X, y, rows.case[some], rows.kin[some], weights, strength=recipe.patterns.strength)
 
 
 def case_classes(recipe: Recipe, rows: Table) -> Mask:

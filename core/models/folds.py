@@ -45,7 +45,7 @@ class Folds(Generic[M]):
     def learn(cls, rows: Table, fitting: Callable[[Ints], Piece[M]], progress: Progress) -> Self:
         """`fitting` is given the positions of the rows that a fold may learn from."""
         known = training_rows(rows)
-        fold = folds_by_person(rows.case[known], FOLDS, rows.person[known]).astype(np.int8)
+        fold = folds_by_person(rows.case[known], FOLDS, rows.kin[known]).astype(np.int8)
         folds: list[M] = []
         progress(0, f"Training {FOLDS} folds")
         for model in on_cluster(fitting(known[fold != k]) for k in range(FOLDS)):
@@ -91,7 +91,7 @@ class FoldModels(Folds[Blend]):
         def fitting(allowed: Ints) -> Piece[Blend]:
             some = at_most(limit, allowed, rows.case, LEAST_SHARE)
             y, prevalence = rows.case[some], float(rows.case[allowed].mean())
-            return partial(Blend(columns).fit, rows.matrix(rows=some), y, rows.person[some], prevalence)
+            return partial(Blend(columns).fit, rows.matrix(rows=some), y, rows.kin[some], prevalence)
 
         return cls.learn(rows, fitting, progress)
 
@@ -145,8 +145,9 @@ def by_fold(X: Floats, fold: Ints, ask: Ask, shape: tuple[int, ...]) -> Floats:
 
 def training_rows(rows: Table) -> Ints:
     """The position of every labelled, eligible row, or an error that says what is too few."""
+    known = rows.speaks & rows.labelled
     require_enough(
-        rows.case[rows.speaks & rows.labelled],
+        np.unique(2 * rows.kin[known].astype(np.int64) + rows.case[known]) % 2 == 1,  # copies count once
         "A risk model",
         " To screen anyway, import a model or adopt an existing score.",
     )

@@ -57,7 +57,7 @@ class Scorer(FoldModels):
     def recalibrated(self, rows: Table) -> tuple[Recalibration, pd.DataFrame]:
         """To labelled rows of strangers. With it come the members, old and new."""
         log_odds = by_fold(self.matrix(rows), self.fold_of(rows.keys), self.log_odds, ())[:, None]
-        fold = folds_by_person(rows.case, FOLDS, rows.person)
+        fold = folds_by_person(rows.case, FOLDS, rows.kin)
 
         def line(held: int) -> Line:
             intercept, slope = weigh(log_odds[fold != held], rows.case[fold != held], (1.0,), SLOPE_PRIOR)

@@ -136,12 +136,12 @@ def validation(study: Study, cohort: Cohort) -> Validation:
     )
     if why:
         return found
-    if min(len(np.unique(rows.person[known & side])) for side in (rows.case, ~rows.case)) < LEAST_IN_CLASS:
+    if min(len(np.unique(rows.kin[known & side])) for side in (rows.case, ~rows.case)) < LEAST_IN_CLASS:
         few = f"Measuring more needs {LEAST_IN_CLASS} cases and {LEAST_IN_CLASS} people who are not."
         return found.model_copy(update={"withheld": few})
     steps = ladder(study)
     at_stops = tuple(sweep(rows, risk, known, steps.stops))
-    measured = measure(case, risk[known], rows.person[known])
+    measured = measure(case, risk[known], rows.kin[known])
     return found.model_copy(
         update={"performance": measured, "at_stops": at_stops, "at_threshold": at_stops[steps.start]}
     )

@@ -123,3 +123,12 @@ def test_the_logistic_fit_is_scikit_learns(rows, width):
 def test_too_few_cases_are_stated():
     with pytest.raises(UserError, match="3 cases among 131 people"):
         fitted(pd.DataFrame({"x": np.arange(131) % 7, "ill": np.arange(131) < 3}))
+
+
+def test_copies_of_a_row_with_no_id_do_not_pass_for_unseen_people():
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(250, 8)).round(2)).add_prefix("x").assign(ill=rng.random(250) < 0.5)
+    table = table_of(pd.concat([noise] * 4), outcome="ill")
+    assert roc_auc_score(table.case, FoldModels.fit(table, quiet).row_risks(table)) < 0.6
+    with pytest.raises(UserError, match="at least 10 cases"):
+        FoldModels.fit(table_of(pd.concat([noise[:12]] * 4), outcome="ill"), quiet)
