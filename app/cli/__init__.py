@@ -10,14 +10,15 @@ from app.cli import (
     backups,
     calls,
     cohorts,
-    discovery,
     importing,
     labs,
     maps,
     models,
     patient,
+    patterns,
     policy,
     refreshing,
+    rules,
     serving,
     sources,
     studies,
@@ -67,8 +68,8 @@ cli.command()(policy.import_model)
 cli.command()(models.models)
 cli.command()(models.variants)
 cli.command()(models.tree)
-cli.command()(discovery.rules)
-cli.command()(discovery.patterns)
+cli.command()(rules.rules)
+cli.command()(patterns.patterns)
 cli.command()(labs.labs)
 cli.command()(labs.panels)
 cli.command()(backups.backup)

@@ -1,11 +1,12 @@
 """Commands that ask something of a study. Those that need risks train its model if it has none."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli import files, sources
+from app.cli.groups import with_options
 from app.cli.models import performance_json
 from app.cli.options import (
     CohortOption,
@@ -19,6 +20,9 @@ from app.cli.options import (
 )
 from app.cli.output import note, progress, report
 from core import phrasing
+
+if TYPE_CHECKING:
+    from core.reading.options import Reading
 
 
 def train(
@@ -60,6 +64,7 @@ def train(
     )
 
 
+@with_options(reading=files.reading_of, joins=files.Joins)
 def score(
     name: StudyArgument,
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
@@ -75,17 +80,9 @@ def score(
     index_date: sources.IndexOption = None,
     query: sources.QueryOption = None,
     database: sources.DatabaseOption = None,
-    sheet: files.SheetOption = None,
-    header_row: files.HeaderOption = None,
-    decimal: files.DecimalOption = None,
-    day_first: files.DayFirstOption = None,
-    separator: files.SeparatorOption = None,
-    encoding: files.EncodingOption = None,
-    quotes: files.QuotesOption = None,
-    skip_faulty: files.SkipOption = False,
-    join: files.JoinOption = None,
-    join_on: files.JoinOnOption = None,
-    join_sheet: files.JoinSheetOption = None,
+    *,
+    reading: "Reading",
+    joins: files.Joins,
     where: WhereOption = None,
     cohort_name: CohortOption = None,
     _scheduler: SchedulerOption = None,
@@ -100,26 +97,16 @@ def score(
     from core.sources.exports import is_export
 
     source = sources.Source(file, query, database, workspace)
-    files.refuse_to_overwrite(out, file, join)
+    files.refuse_to_overwrite(out, file, *joins.paths)
     study, cohort = open_cohort(workspace, name, where, cohort_name)
     risks.train(study, progress)
     if not (source or index_date):
         scores = score_study(study, cohort)
     else:
-        reading = files.reading_of(
-            sheet,
-            separator,
-            header_row=header_row,
-            decimal=decimal,
-            day_first=day_first,
-            encoding=encoding,
-            quotes=quotes,
-            skip_faulty=skip_faulty,
-        )
-        if file and file.is_dir() and not (join or index_date or is_export(file, file.name, reading)):
+        if file and file.is_dir() and not (joins.paths or index_date or is_export(file, file.name, reading)):
             scores = score_partitions(study, partitions(file), reading, cohort, accept_shift=accept_shift)
         else:
-            table = source.later(study, reading, index_date, join, join_on, join_sheet).sheet
+            table = source.later(study, reading, index_date, joins).sheet
             for remark in table.notes:
                 note(remark)
             scores = score_sheet(study, table, cohort, accept_shift=accept_shift)

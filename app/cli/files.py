@@ -1,6 +1,6 @@
 """The options that say how a file is read, which the commands that read one share."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -74,40 +74,61 @@ def explained(error: UserError) -> str:
     return f"{error} {REMEDIES[error.topic]}" if isinstance(error, Question) else str(error)
 
 
-def reading_of(sheet: list[str] | None, separator: Separator | None, **given: object) -> "Reading":
+def reading_of(
+    sheet: SheetOption = None,
+    header_row: HeaderOption = None,
+    decimal: DecimalOption = None,
+    day_first: DayFirstOption = None,
+    separator: SeparatorOption = None,
+    encoding: EncodingOption = None,
+    quotes: QuotesOption = None,
+    skip_faulty: SkipOption = False,
+) -> "Reading":
     from core.reading.options import Reading
 
     return Reading.model_validate(
-        given | {"sheet": sheet or (), "separator": SEPARATORS.get(separator or "")}
+        {
+            "sheet": sheet or (),
+            "header_row": header_row,
+            "decimal": decimal,
+            "day_first": day_first,
+            "separator": SEPARATORS.get(separator or ""),
+            "encoding": encoding,
+            "quotes": quotes,
+            "skip_faulty": skip_faulty,
+        }
     )
 
 
-def refuse_to_overwrite(out: Path | None, file: Path | None, join: list[Path] | None) -> None:
-    if out and any(out.resolve().is_relative_to(path.resolve()) for path in (file, *(join or ())) if path):
+def refuse_to_overwrite(out: Path | None, *read: Path | None) -> None:
+    if out and any(out.resolve().is_relative_to(path.resolve()) for path in read if path):
         raise UserError(
             f"Writing to '{out}' would destroy or spoil what is being scored. Choose another --out."
         )
 
 
-def joined(
-    first: "Sheet",
-    person: str | None,
-    files: Sequence[Path],
-    reading: "Reading",
-    key: str | None,
-    sheets: list[str] | None,
-) -> "Sheet":
-    from core.importing.joining import join
-    from core.reading.files import SUFFIXES_OF_SEVERAL, read_sheet
+@dataclass(frozen=True)
+class Joins:
+    join: JoinOption = None
+    join_on: JoinOnOption = None
+    join_sheet: JoinSheetOption = None
 
-    for path in files:
-        wanted = tuple(sheets or ()) if path.suffix.lower() in SUFFIXES_OF_SEVERAL else ()
-        theirs = reading.model_copy(update={"sheet": wanted, "header_row": None, "separator": None})
-        try:
-            other = read_sheet(path, theirs)
-        except Question as question:
-            if question.topic == "sheet":
-                raise UserError(f"{question} Give --join-sheet.") from question
-            raise
-        first = join(first, person, other, path.name, key)
-    return first
+    @property
+    def paths(self) -> list[Path]:
+        return self.join or []
+
+    def onto(self, first: "Sheet", person: str | None, reading: "Reading") -> "Sheet":
+        from core.importing.joining import join
+        from core.reading.files import SUFFIXES_OF_SEVERAL, read_sheet
+
+        for path in self.paths:
+            wanted = tuple(self.join_sheet or ()) if path.suffix.lower() in SUFFIXES_OF_SEVERAL else ()
+            theirs = reading.model_copy(update={"sheet": wanted, "header_row": None, "separator": None})
+            try:
+                other = read_sheet(path, theirs)
+            except Question as question:
+                if question.topic == "sheet":
+                    raise UserError(f"{question} Give --join-sheet.") from question
+                raise
+            first = join(first, person, other, path.name, self.join_on)
+        return first

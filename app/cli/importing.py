@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli import files, sources
+from app.cli.groups import with_options
 from app.cli.options import JsonOption, WorkspaceOption, open_scope, workspace_folder
 from app.cli.output import note, report
 from core.errors import UserError, listing
@@ -13,10 +14,12 @@ from core.phrasing import counted, people
 
 if TYPE_CHECKING:
     from core.importing.drafting import Draft
+    from core.reading.options import Reading
 
 Names = list[str] | None
 
 
+@with_options(reading=files.reading_of, joins=files.Joins)
 def import_file(
     study: Annotated[str, typer.Option(help="The study's name. An existing study gets a new version.")],
     file: Annotated[
@@ -76,17 +79,9 @@ def import_file(
     summary: sources.SummaryOption = None,
     query: sources.QueryOption = None,
     database: sources.DatabaseOption = None,
-    sheet: files.SheetOption = None,
-    header_row: files.HeaderOption = None,
-    decimal: files.DecimalOption = None,
-    day_first: files.DayFirstOption = None,
-    separator: files.SeparatorOption = None,
-    encoding: files.EncodingOption = None,
-    quotes: files.QuotesOption = None,
-    skip_faulty: files.SkipOption = False,
-    join: files.JoinOption = None,
-    join_on: files.JoinOnOption = None,
-    join_sheet: files.JoinSheetOption = None,
+    *,
+    reading: "Reading",
+    joins: files.Joins,
     fresh: Annotated[bool, typer.Option("--fresh", help="Keep none of the last version's options.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the review and store nothing.")] = False,
     workspace: WorkspaceOption = None,
@@ -106,17 +101,7 @@ def import_file(
     check_name(study)
     known = not fresh and Workspace.exists(workspace_folder(workspace))
     earlier = open_scope(workspace).last_choices(study) if known else None
-    reading = files.reading_of(
-        sheet,
-        separator,
-        header_row=header_row,
-        decimal=decimal,
-        doubt_decimal=bool(earlier and earlier.told_decimal),
-        day_first=day_first,
-        encoding=encoding,
-        quotes=quotes,
-        skip_faulty=skip_faulty,
-    )
+    reading = reading.model_copy(update={"doubt_decimal": bool(earlier and earlier.told_decimal)})
     span: dict[str, Any] = {"horizon": horizon, "look_back": look_back, "summary": summary}
     taken = sources.Source(file, query, database, workspace).take(
         reading, lambda _staged: sources.first_framing(earlier, outcome, index_date, **span), **span
@@ -126,9 +111,9 @@ def import_file(
         if framed.flow.obstacle and not dry_run:
             raise UserError(" ".join([*framed.flow.lines, framed.flow.obstacle]))
         outcome = index_date = None  # they were of the export, and name no column
-    if join:
+    if joins.paths:
         person = id_column or roles.id_column(table, Choices().following(earlier or Choices(), table.names))
-        table = files.joined(table, person, join, reading, join_on, join_sheet)
+        table = joins.onto(table, person, reading)
 
     said = ColumnOptions([*table.names, *(earlier.constructed if earlier else ())])
     said.construct(construct)
@@ -160,7 +145,7 @@ def import_file(
             "outcome": outcome,
             "positive": split(positive, list(getattr(values and values.cells, "spellings", ()))),
             "cuts": parse_cuts(",".join(cut or ()), bare_commas=True),
-            "told_decimal": decimal is not None,
+            "told_decimal": reading.decimal is not None,
             "cut_upward": cut_upward,
             "negatives_callable": call_negatives,
             "columns": said.columns,
@@ -180,7 +165,7 @@ def import_file(
     if framed and framed.flow.obstacle:
         notes.append(framed.flow.obstacle)
     if not dry_run:
-        rows, source = draft.table(), ", ".join([taken.name, *(path.name for path in join or ())])
+        rows, source = draft.table(), ", ".join([taken.name, *(path.name for path in joins.paths)])
         scope = open_scope(workspace, create=True)
         stored = scope.add_version(
             study, rows, source=source, choices=draft.choices, notes=table.notes, extracted=taken.day

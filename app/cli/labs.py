@@ -2,11 +2,12 @@
 
 import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from app.cli import files
+from app.cli.groups import with_options
 from app.cli.options import (
     CohortOption,
     JsonOption,
@@ -22,9 +23,13 @@ from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
 
+if TYPE_CHECKING:
+    from core.reading.options import Reading
+
 Name = str | None
 
 
+@with_options(reading=files.reading_of)
 def labs(
     name: StudyArgument,
     file: Annotated[Path, typer.Argument(help="A table with a row for each result.")],
@@ -48,14 +53,8 @@ def labs(
         bool, typer.Option("--keep-codes", help="Never take -1 or 999 for missing.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
-    sheet: files.SheetOption = None,
-    header_row: files.HeaderOption = None,
-    decimal: files.DecimalOption = None,
-    day_first: files.DayFirstOption = None,
-    separator: files.SeparatorOption = None,
-    encoding: files.EncodingOption = None,
-    quotes: files.QuotesOption = None,
-    skip_faulty: files.SkipOption = False,
+    *,
+    reading: "Reading",
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -66,16 +65,6 @@ def labs(
 
     scope = open_scope(workspace)
     study = scope.study(name)
-    reading = files.reading_of(
-        sheet,
-        separator,
-        header_row=header_row,
-        decimal=decimal,
-        day_first=day_first,
-        encoding=encoding,
-        quotes=quotes,
-        skip_faulty=skip_faulty,
-    )
     options = LabOptions(
         parts=Parts(id=id_column, test=test, value=value, time=when, unit=unit),
         window=Window(index=index, look_back=look_back, summary=summary, keep_codes=keep_codes),

@@ -8,6 +8,7 @@ import typer
 
 from app.cli import files, sources
 from app.cli.calls import CapacityOption, written
+from app.cli.groups import with_options
 from app.cli.models import performance_json
 from app.cli.options import (
     DAY,
@@ -26,9 +27,11 @@ from core.errors import UserError
 
 if TYPE_CHECKING:
     from core.analysis.refresh.external import Validation
+    from core.reading.options import Reading
     from core.workspace.study import Study
 
 
+@with_options(reading=files.reading_of, joins=files.Joins)
 def refresh(
     name: StudyArgument,
     file: Annotated[Path | None, typer.Argument(help="The new extract. Default: the last one again.")] = None,
@@ -47,17 +50,9 @@ def refresh(
     index_date: sources.IndexOption = None,
     query: sources.QueryOption = None,
     database: sources.DatabaseOption = None,
-    sheet: files.SheetOption = None,
-    header_row: files.HeaderOption = None,
-    decimal: files.DecimalOption = None,
-    day_first: files.DayFirstOption = None,
-    separator: files.SeparatorOption = None,
-    encoding: files.EncodingOption = None,
-    quotes: files.QuotesOption = None,
-    skip_faulty: files.SkipOption = False,
-    join: files.JoinOption = None,
-    join_on: files.JoinOnOption = None,
-    join_sheet: files.JoinSheetOption = None,
+    *,
+    reading: "Reading",
+    joins: files.Joins,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
@@ -77,18 +72,8 @@ def refresh(
         report({"discarded": study.version.number}, as_json, [f"Discarded version {study.version.number}."])
         return
     if source or index_date:
-        files.refuse_to_overwrite(out, file, join)
-        reading = files.reading_of(
-            sheet,
-            separator,
-            header_row=header_row,
-            decimal=decimal,
-            day_first=day_first,
-            encoding=encoding,
-            quotes=quotes,
-            skip_faulty=skip_faulty,
-        )
-        taken = source.later(study, reading, index_date, join, join_on, join_sheet)
+        files.refuse_to_overwrite(out, file, *joins.paths)
+        taken = source.later(study, reading, index_date, joins)
         new, extracted = adding.read_extract(study, taken.sheet), day.date() if day else taken.day
         before, study = study, adding.refresh(scope, study, new, taken.name, extracted)
         if study.version.number == before.version.number:

@@ -110,9 +110,7 @@ class Source:
         study: "Study",
         reading: "Reading",
         index: str | None,
-        join: list[Path] | None,
-        key: str | None,
-        sheets: list[str] | None,
+        joins: files.Joins,
     ) -> Taken:
         """For a study that is already there."""
         from core.analysis.framed import later_framing
@@ -124,8 +122,8 @@ class Source:
         taken = self.take(reading, lambda staged: later_framing(study, staged, when), index_date=index)
         person = study.schema.name_of(Role.ID)
         person = person and (find_name(person, taken.sheet.names) or person)
-        sheet = files.joined(taken.sheet, person, join or (), reading, key, sheets)
-        return replace(taken, sheet=sheet, name=", ".join([taken.name, *(path.name for path in join or ())]))
+        sheet = joins.onto(taken.sheet, person, reading)
+        return replace(taken, sheet=sheet, name=", ".join([taken.name, *(path.name for path in joins.paths)]))
 
     def _queried(self, reading: "Reading") -> Taken:
         from core.sources.sql import query_in, read_query
@@ -185,9 +183,7 @@ def conditions(
     from core.sources.codes import codes_in
 
     _refuse_url(export)
-    reading = files.reading_of(
-        None, None, day_first=day_first, encoding=encoding, quotes=quotes, skip_faulty=skip_faulty
-    )
+    reading = files.reading_of(day_first=day_first, encoding=encoding, quotes=quotes, skip_faulty=skip_faulty)
     with _staged(export, reading, workspace) as staged:
         facts, codes = (
             staged.facts,
