@@ -46,7 +46,8 @@ def awkward_table(seed):
         )
     frame = pd.concat([pd.Series(cells, name=name, dtype=str) for name, cells in columns], axis=1)
     frame = frame.iloc[:, rng.permutation(len(columns))]
-    return (frame.iloc[np.argsort(liability)] if rng.random() < 0.2 else frame), options
+    frame = frame.iloc[np.argsort(liability)] if rng.random() < 0.2 else frame
+    return (pd.concat([frame] * int(rng.choice([2, 4]))) if rng.random() < 0.15 else frame), options
 
 
 def _roles(rng, names):
