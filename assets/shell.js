@@ -1,6 +1,17 @@
-// What keyboards and screen readers need of the frame round every page.
+// The frame round every page: word of a lost connection, and what keyboards and screen readers need.
 (() => {
   const dash = (window.dash_clientside = window.dash_clientside || {});
+
+  // Dash says nothing of a request that fails, and leaves the button that made it disabled.
+  const send = window.fetch;
+  window.fetch = async (address, options) => {
+    if (!String(address).includes("_dash-update-component")) return send(address, options);
+    const answer = await send(address, options).catch(() => null);
+    if (answer && answer.status < 502) return answer;
+    const children = "Riskmap cannot reach its server, so your last step may not have been saved. Try it again, or reload.";
+    dash.set_props("notice", { children, is_open: true });
+    return new Response(null, { status: 204 });
+  };
 
   let button;
   document.addEventListener("focusin", ({ target }) => {

@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from app.figures.theme import GRID, LINE, TEMPLATE, UNKNOWN_COLOUR, Figure, as_text, class_colours
+from app.figures.theme import (
+    GRID,
+    LINE,
+    TEMPLATE,
+    UNKNOWN_COLOUR,
+    Figure,
+    as_text,
+    blank_figure,
+    class_colours,
+)
 from core.analysis.comparison import Distribution
 from core.data.schema import Schema
 
@@ -62,6 +71,8 @@ def distribution_figure(found: Distribution, schema: Schema, groups: tuple[str, 
                 "showarrow": False,
             }
         )
+    if not traces:
+        return blank_figure()
     share: dict[str, Any] = {
         "tickformat": ".0%",
         "fixedrange": True,

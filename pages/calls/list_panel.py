@@ -23,6 +23,7 @@ from app.downloads import address
 from app.presses import Presses
 from core.analysis.calls.listing import UNASSIGNED, VIEWS, CallList, assignees, practices
 from core.analysis.calls.rows import Row, ranked_by, rows_of
+from core.analysis.selection import members
 from core.data.columns import Role
 from core.errors import UserError
 from core.workspace.actor import Right
@@ -116,6 +117,8 @@ def _page(found: CallList, looking: Looking, page: int) -> list[Child]:
         if looking.search.strip():
             where = f"Look under {' or '.join(elsewhere)}." if elsewhere else "To call them anyway, add them."
             return [state("search", "Nobody here matches", html.P(where))]
+        if not members(found.study, looking.cohort).any():
+            return [state("funnel", "Nobody matches", html.P("Remove a filter, or undo."))]
         filtered = narrowing.assignee or narrowing.due
         return [
             state(

@@ -13,6 +13,7 @@ from core.analysis.calls.listing import Narrowing, call_list
 from core.analysis.calls.progress import yield_of
 from core.analysis.calls.rows import basis
 from core.analysis.risks import risks
+from core.data.cohort import EVERYONE
 from core.data.columns import Role
 from core.errors import UserError
 from core.workspace.study import Study
@@ -39,7 +40,7 @@ def register(dash: Dash) -> None:
             return [html.P([str(error), " ", to_policy], className="note note-ask", role="alert")]
         done, waiting = yield_of(study, looking.cohort, practice), len(found.rows)
         lead = f"{phrasing.people(waiting)} to call" if waiting else "Nobody is left to call"
-        lead += f" at {practice}" * bool(practice)
+        lead += f" at {practice}" * bool(practice) + " in this cohort" * (looking.cohort != EVERYONE)
         if waiting and found.line.score is None:
             lead += f". Expect {phrasing.expected_cases(risks(study)[found.rows].sum())} among them"
         counts = {"Called": done.called, "Reached": done.reached, "Tested": done.tested, "Found": done.found}

@@ -58,7 +58,10 @@ def layout(study: Study) -> Component:
     )
     boxes = [
         html.Label(
-            [html.Span(id=UNIT), number_box(AT, by_score.threshold if by_score else None, debounce=400)],
+            [
+                html.Span("From this risk, in %", id=UNIT),
+                number_box(AT, by_score.threshold if by_score else None, debounce=400),
+            ],
             className="field",
         ),
         field("Recall after, in months", number_box(MONTHS, recall_months(study), debounce=400)),
@@ -67,7 +70,10 @@ def layout(study: Study) -> Component:
         field("Go by", dbc.Select(options, start, id=BY, placeholder="Train or import a model first")),
         html.Div(boxes, className="boxes"),
         dbc.Checkbox(
-            id=LOWER, label="Lower scores are riskier", value=bool(by_score and by_score.lower_is_riskier)
+            id=LOWER,
+            label="Lower scores are riskier",
+            value=bool(by_score and by_score.lower_is_riskier),
+            class_name="d-none",
         ),
         html.P(
             "Those who declined or tested negative return to the list after the recall.", className="hint"
@@ -109,7 +115,8 @@ def layout(study: Study) -> Component:
         loading([html.Div(id=PREVIEW)], {PREVIEW: "children"}),
         html.Div(ending),
     ]
-    return card("Propose a policy", [*stores, html.Div(both, className="proposal")])
+    whole = html.P("For the whole study; filters do not apply here.", className="hint")
+    return card("Propose a policy", [*stores, html.Div(both, className="proposal")], tools=[whole])
 
 
 def register(dash: Dash) -> None:

@@ -81,7 +81,7 @@ def test_every_page_and_dialog_of_an_administrator(dashboard, faults, tmp_path):
     table = table_of(people, outcome="ill", roles=(("practice", Role.PRACTICE),))
     train(scope.add_version("clinic", table, source="simulated"), quiet)
     accounts.add(scope, "admin", accounts.Role.ADMIN, (), PASSWORD)
-    people.to_csv(tmp_path / "next.csv", index=False)
+    simulated_patients(900, seed=1).to_csv(tmp_path / "next.csv", index=False)
     with own_server(tmp_path) as address:
         page.goto(address)
         faults()

@@ -78,7 +78,12 @@ def test_a_nurse_prints_one_practices_list_and_can_say_why_someone_is_on_it(dash
     board.expect(".why li").to_have_text(reasons)
     assert f"BMI {first['bmi']:g} kg/m² (higher than most)" in reasons
     board.tab_to(named(board, "radio", "No answer"), "Space")
-    board.tab_to(named(board, "button", "Save and next"), "Enter")
+    page.context.set_offline(True)
+    board.tab_to(save := named(board, "button", "Save and next"), "Enter")
+    board.expect("#notice").to_contain_text("cannot reach its server")
+    page.context.set_offline(False)
+    board.errors[:] = [error for error in board.errors if "ERR_INTERNET_DISCONNECTED" not in error]
+    board.tab_to(save, "Enter")
     expect(named(board, "dialog", f"Person {ids[1]}")).to_be_visible()
     page.keyboard.press("Escape")
     expect(named(board, "button", ids[0])).to_be_focused()

@@ -42,6 +42,8 @@ class RuleList(Frozen):
     search: Search
     """Without what it found."""
     everyone: Cover | None = None
+    last_rows: bool = False
+    """Whether some people have earlier rows, which rules do not count."""
 
     @property
     def overall(self) -> str:
@@ -51,6 +53,8 @@ class RuleList(Frozen):
             return ""
         fewer = whole.hits < whole.expected
         off = f", so its risks are too {'high' if fewer else 'low'} here"
+        if self.last_rows:
+            off = " in people’s latest rows, which can mislead: the Threshold page checks every row"
         return (
             f"In the whole cohort the model predicts {whole.expected:,.0f} cases and there are {whole.hits:,}"
             f"{off if against_the_model(whole, fewer=fewer) <= ALPHA / 2 else ', which agrees'}."
@@ -103,7 +107,7 @@ def confirm(study: Study, query: Query, search: Search, *, short: bool = True) -
     ]
     if query.target.model is None:
         rules = in_order(rules, query.settings.best_by if query.is_exact else "confidence", study.schema)
-    return _list(sorted(rules, key=lambda rule: rule.verdict != "confirmed"), search, ground)
+    return _list(study, sorted(rules, key=lambda rule: rule.verdict != "confirmed"), search, ground)
 
 
 def unconfirmed(study: Study, query: Query, search: Search) -> RuleList:
@@ -112,7 +116,7 @@ def unconfirmed(study: Study, query: Query, search: Search) -> RuleList:
         Rule(conditions=rule.conditions, cover=ground.known.cover(ground.covers(rule.conditions)))
         for rule in search.found
     ]
-    return _list(rules, search, ground)
+    return _list(study, rules, search, ground)
 
 
 def in_order(rules: Sequence[Rule], by: str, schema: Schema) -> list[Rule]:
@@ -144,9 +148,10 @@ def table_of(rules: Sequence[Rule], schema: Schema) -> pd.DataFrame:
     return pd.DataFrame(map(row, rules), columns=None if rules else ["rule"])
 
 
-def _list(rules: Sequence[Rule], search: Search, ground: Ground) -> RuleList:
+def _list(study: Study, rules: Sequence[Rule], search: Search, ground: Ground) -> RuleList:
     return RuleList(
         rules=tuple(rules),
         search=search.model_copy(update={"found": ()}),
         everyone=ground.known.cover(ground.covers(())),
+        last_rows=bool((study.rows.trainable & ~study.rows.speaks).any()),
     )
