@@ -30,7 +30,11 @@
       if (title) drawer.setAttribute("aria-labelledby", (title.id = `${drawer.id}-title`));
     }
     // Dash's own tab stop is a box that screen readers are told to ignore. base.css takes that away.
-    for (const opener of document.querySelectorAll("button.dash-dropdown[tabindex='-1']")) opener.tabIndex = 0;
+    // Its name for the button hides the label, and puts the words in another order than they are shown.
+    for (const opener of document.querySelectorAll("button.dash-dropdown:is([tabindex='-1'], [aria-labelledby])")) {
+      opener.tabIndex = 0;
+      opener.removeAttribute("aria-labelledby");
+    }
     // The keyboard loses its place when a button is disabled while it saves, or a list is drawn again.
     if (document.activeElement === document.body || document.activeElement.disabled) {
       const twin = button?.isConnected === false ? document.getElementById(button.id) : null;

@@ -124,5 +124,5 @@ def _box(
         id=KEEP.id(number),
         className="node" if node.children else "node leaf",
         title=told,
-        **aria(label=told, current=str(current).lower()),
+        **aria(current=str(current).lower()),
     )

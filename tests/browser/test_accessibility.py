@@ -67,7 +67,7 @@ def faults(dashboard):
             dashboard.settle()
             seen += page.evaluate(CRAMPED)
         found.extend(f"{page.title()}: {fault}" for fault in seen)
-        return found
+        return "\n".join(found)
 
     return look
 
@@ -118,7 +118,8 @@ def test_every_page_and_dialog_of_an_administrator(dashboard, faults, tmp_path):
         page.goto(address + sheet)
         faults()
         page.set_content(report)
-        assert faults() == []
+        found = faults()
+    assert not found, found
 
 
 def test_what_only_the_demo_shows_and_that_a_fault_is_found(dashboard, demo_address, faults):
@@ -126,6 +127,6 @@ def test_what_only_the_demo_shows_and_that_a_fault_is_found(dashboard, demo_addr
     page.goto(f"{demo_address}/labs?study=kidney")
     page.locator(".ag-row").first.wait_for()
     dashboard.press("Guide")
-    assert faults() == []
+    assert faults() == ""
     page.evaluate("document.querySelector('.guide').append(document.createElement('button'))")
-    assert "button-name" in faults(".guide")[0]
+    assert "button-name" in faults(".guide")
