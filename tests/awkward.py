@@ -88,7 +88,7 @@ def _measured(rng, signal):
 
 
 def _far_from_one(rng, signal):
-    start, step = [(0, 1e-9), (0, 1e-50), (0, 1e12), (0, 1e37), (0, 1e200), (1e9, 1), (1, 1e-12)][
+    start, step = [(0, 1e-9), (0, 1e-50), (0, 1e12), (0, 1e40), (0, 1e200), (1e9, 1), (1, 1e-12)][
         rng.integers(7)
     ]
     return (start + step * signal).astype(str)
@@ -96,7 +96,7 @@ def _far_from_one(rng, signal):
 
 def _with_wild_values(rng, signal):
     wild = rng.choice(
-        ["999", "-1", "16020", "1e30", "1e308", "inf", "-inf", "<5", ">90", "1,204", "see note"]
+        ["999", "-1", "16020", "1e60", "1e308", "inf", "-inf", "<5", ">90", "1,204", "see note"]
     )
     return np.where(rng.random(len(signal)) < 0.03, wild, _measured(rng, signal))
 
