@@ -168,13 +168,15 @@ def frame(staged: Staged, framing: Framing, progress: Progress) -> Framed:
 
 
 def name_tests(study: Study) -> None:
-    """So that the Lab panels page offers an export's results. What the user has said of one stays."""
+    """So that the Lab panels page offers an export's results. What the user has called one stays."""
     framing, said, tests = study.choices.framing, records(study), []
     for column in study.schema.columns:
-        if framing and framing.columns.get(column.name) == "test" and column.name not in said:
+        if framing and framing.columns.get(column.name) == "test":
             plain, values = re.split(r" \(|, ", column.label)[0], study.rows.frame[column.name]
             used = bool(known(plain)) or values.nunique() >= min(FEWEST_VALUES, values.count())
             texts = {"name": column.label, "unit": column.unit[:MAX_LABEL], "category": category_of(plain)}
+            if own := said.get(column.name):
+                used, texts = own.used, texts | {"name": own.name, "category": own.category}
             tests.append(LabTest(column=column.name, used=used, **texts))
     describe(study, tests)
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from core.errors import Question, UserError, listing
 from core.sources.staging import Staged
 
+SERIAL = ("OMOP", "SNOMED")
+"""Systems in which codes that start alike have nothing in common."""
+
 _CODES = """
 WITH counted AS (
     SELECT code, count(DISTINCT id) AS people, bool_or(main) AS main FROM conditions GROUP BY code
@@ -67,8 +70,10 @@ def meant(given: Sequence[str], codes: Sequence[Code], *, strict: bool = True) -
             hint = f" Did you mean {listing(like[:3])}?" * bool(like)
             raise Question(f"No condition in the export has the code '{text}'.{hint}", "condition", {})
         # An OMOP source value repeats the code of its vocabulary.
-        if len({code.system for code in found} - {"Source"}) > 1 and len({code.name for code in found}) > 1:
-            options = listing(f"{system}|{text}" for system in sorted({code.system for code in found}))
+        systems = {code.system for code in found}
+        rivals = systems if "OMOP" in systems else systems - {"Source"}
+        if len(rivals) > 1 and len({code.name for code in found}) > 1:
+            options = listing(f"{system}|{text}" for system in sorted(systems))
             raise UserError(f"'{text}' is a code in more than one system. Give one of {options}.")
         chosen |= {code.key: code for code in found}
     if not chosen:
@@ -83,4 +88,6 @@ def _fits(text: str, code: Code) -> bool:
     """ICD's codes are written with their point and without."""
     own = code.key if "|" in text else code.code
     wanted, own = (part.strip().casefold().replace(".", "") for part in (text, own))
-    return own.startswith(wanted[:-1]) if wanted.endswith("*") else own == wanted
+    if wanted.endswith("*"):
+        return code.system not in SERIAL and own.startswith(wanted[:-1])
+    return own == wanted

@@ -10,14 +10,13 @@ import duckdb
 
 from core.base import Progress
 from core.errors import UserError
-from core.labs.summarising import spilling
 from core.reading.files import FORMATS, READERS
 from core.reading.options import Reading
 from core.reading.parquet import read_parquet
 from core.sources import omop, resources
 from core.sources.fhir import stage_fhir
 from core.sources.members import Member, members
-from core.sources.staging import FACTS_FILE, TABLES, Facts, Staged, Standard, one_row, store
+from core.sources.staging import FACTS_FILE, TABLES, Facts, Staged, Standard, one_row, store, working_in
 
 FILES_TRIED = 20
 NEITHER = (
@@ -60,7 +59,7 @@ def stage(path: Path, name: str, reading: Reading, folder: Path, today: date, pr
     if not (folder / FACTS_FILE).exists():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        with members(path, name) as files, spilling(folder / "spill") as database:
+        with members(path, name) as files, working_in(folder) as database:
             if (standard := _standard(files)) is None:
                 raise UserError(f"'{name}' {NEITHER}")
             if standard == "FHIR":

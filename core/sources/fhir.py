@@ -1,5 +1,7 @@
 """A FHIR R4 export into the staged tables. Resources stream to the disk, and DuckDB links them."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from core.base import Progress
-from core.errors import UserError
+from core.errors import UserError, listing
 from core.phrasing import counted
 from core.sources.fhir_rows import READ, SCHEMAS, Row, rows_of
 from core.sources.members import Member
@@ -18,9 +20,10 @@ from core.sources.staging import attach, one_row, store
 
 ROWS_A_BLOCK = 20_000
 
-_NEWEST = "arg_max(copy, (coalesce(updated, 0), coalesce(version, 0), copy))"
+_NEWEST_FIRST = "updated DESC NULLS LAST, version DESC NULLS LAST, copy DESC"
 _PATIENTS = f"""
-CREATE TABLE newest AS FROM patients WHERE copy IN (SELECT {_NEWEST} FROM patients GROUP BY key);
+CREATE TABLE newest AS
+FROM patients QUALIFY 1 = row_number() OVER (PARTITION BY key ORDER BY {_NEWEST_FIRST});
 -- An identifier that two patients share names neither, but a patient's own id always names them.
 CREATE TABLE named AS
 SELECT alias, CASE WHEN bool_or(alias = key) THEN alias ELSE min(key) END AS id
@@ -34,12 +37,17 @@ line(key, heir) AS (
 ) FROM line;
 CREATE TABLE aliases AS SELECT alias AS subject, heir AS id FROM named JOIN heirs ON id = key;
 """
-_CURRENT = f"""
-SELECT id, events.* FROM events JOIN aliases USING (subject) WHERE copy IN (
-    SELECT {_NEWEST} FROM events JOIN aliases USING (subject) WHERE part = 0 GROUP BY id, type, key
-)
-"""
+# Each is a step of its own, or they would all want their memory at once.
 _TABLES = {
+    "copies": """
+        SELECT md5(concat_ws('/', id, type, key)) AS resource, updated, version, copy
+        FROM events JOIN aliases USING (subject) WHERE part = 0""",
+    "outdated": f"""
+        SELECT copy FROM copies
+        QUALIFY 1 < row_number() OVER (PARTITION BY resource ORDER BY {_NEWEST_FIRST})""",
+    "linked": """
+        SELECT id, events.* EXCLUDE (subject, key) FROM events JOIN aliases USING (subject)
+        ANTI JOIN outdated USING (copy)""",
     "people": """
         SELECT key AS id, sex, born, died, dead, active, race, ethnicity, practice, name, phone, email, mrn
         FROM newest WHERE key IN (SELECT heir FROM heirs)""",
@@ -58,21 +66,22 @@ def stage_fhir(
     files: Sequence[Member], database: duckdb.DuckDBPyConnection, folder: Path, progress: Progress
 ) -> list[str]:
     """Stores all but the periods, leaves a view `seen` of who was seen on what day, and gives notes."""
-    _flatten(files, folder, progress)
+    unread = _flatten(files, folder, progress)
     for table in SCHEMAS:
         attach(database, table, folder / f"{table}.parquet")
     progress(0.9, "Linking records to people")
     database.execute(_PATIENTS)
-    store(database, folder, "linked", _CURRENT)
     for table, query in _TABLES.items():
         store(database, folder, table, query)
     database.execute("CREATE VIEW seen AS SELECT id, seen AS day FROM linked WHERE NOT void")
-    return list(_notes(database))
+    return [*_notes(database), *[f"These kinds of resource are not used: {listing(unread)}."] * bool(unread)]
 
 
-def _flatten(files: Sequence[Member], folder: Path, progress: Progress) -> None:
+def _flatten(files: Sequence[Member], folder: Path, progress: Progress) -> list[str]:
+    """Gives the kinds of resource that it has no use for, the commonest first."""
     held: dict[str, list[Row]] = {table: [] for table in SCHEMAS}
     total, done, copy = max(1, sum(file.size for file in files)), 0, 0
+    unread: Counter[str] = Counter()
     with ExitStack() as stack:
         writers = {
             table: stack.enter_context(pa.parquet.ParquetWriter(folder / f"{table}.parquet", schema))
@@ -90,6 +99,8 @@ def _flatten(files: Sequence[Member], folder: Path, progress: Progress) -> None:
         for file in files:
             for line, address, resource in resources(file):
                 if (kind := resource["resourceType"]) not in READ:
+                    _check_unread(kind, f"Line {line:,} of '{file.name}'")
+                    unread[kind] += 1
                     continue
                 copy += 1
                 try:
@@ -106,6 +117,13 @@ def _flatten(files: Sequence[Member], folder: Path, progress: Progress) -> None:
             done += file.size
         for table in SCHEMAS:
             write(table)
+    return [kind for kind, _ in unread.most_common()]
+
+
+def _check_unread(kind: object, where: str) -> None:
+    """A kind that is only misspelled must not pass for one that is of no use."""
+    if not (isinstance(kind, str) and re.fullmatch("[A-Z][a-z][A-Za-z]+", kind)):
+        raise UserError(f"{where} has the resourceType {kind!r}, which is not how FHIR spells any.")
 
 
 def _notes(database: duckdb.DuckDBPyConnection) -> Iterator[str]:

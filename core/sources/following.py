@@ -24,6 +24,7 @@ class Fate(StrEnum):
     DIED = "died_before_horizon"
     LOST = "not_followed"
     UNSURE = "date_unclear"
+    EARLY = "diagnosed_early"
 
 
 LEFT_OUT = {
@@ -36,6 +37,7 @@ LEFT_OUT = {
 UNLABELLED = {
     Fate.DIED: "died before the horizon",
     Fate.LOST: "not followed to the horizon",
+    Fate.EARLY: "diagnosed, but the export ends before the horizon",
     Fate.UNSURE: "diagnosed around the horizon, by a partial date",
 }
 
@@ -55,6 +57,8 @@ SELECT people.*, earliest IS NOT NULL AS diagnosed, CASE
     WHEN earliest < $index THEN '{Fate.HAD_IT}'
     WHEN followed IS NULL THEN '{Fate.UNSEEN}'
     WHEN $stated AND (followed < $present OR followed < $index AND last_seen > followed) THEN '{Fate.GONE}'
+    -- With nobody yet known to be free of it, these alone would make any model seem far too low.
+    WHEN earliest <= $last_day AND NOT $reached THEN '{Fate.EARLY}'
     WHEN latest <= $last_day THEN '{Fate.CASE}'
     WHEN earliest <= $last_day THEN '{Fate.UNSURE}'
     WHEN dead AND coalesce(died, last_seen) < $last_day THEN '{Fate.DIED}'
@@ -68,11 +72,11 @@ def follow(
     database: duckdb.DuckDBPyConnection, facts: Facts, framing: Framing, codes: Sequence[str]
 ) -> dict[Fate, int]:
     """Counts everyone, and leaves a table `cohort` of those who are in the study."""
-    present = framing.index
-    if framing.last_day > facts.last_day:
+    present, reached = framing.index, framing.last_day <= facts.last_day
+    if not reached:
         present = min(present, facts.last_day) - timedelta(days=GRACE_DAYS)
     given = {"codes": list(codes), "index": framing.index, "last_day": framing.last_day}
-    database.execute(_FATES, given | {"stated": facts.stated_periods, "present": present})
+    database.execute(_FATES, given | {"stated": facts.stated_periods, "present": present, "reached": reached})
     database.execute(
         "CREATE TABLE cohort AS FROM fates WHERE NOT list_contains($out, fate)",
         {"out": list(map(str, LEFT_OUT))},

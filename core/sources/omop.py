@@ -9,18 +9,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
 from core.base import Progress
 from core.errors import UserError, listing
 from core.importing.values import id_text
-from core.phrasing import counted
+from core.phrasing import counted, number
 from core.reading.blocks import NoRowsError, long_table
 from core.reading.categories import as_text
 from core.reading.cells import Text, filled
 from core.reading.dates import day_orders, read_dates
 from core.reading.files import READERS
+from core.reading.numbers import read_numbers
 from core.reading.options import Reading
 from core.reading.sheet import Field
 from core.reading.unpacking import copy_within_limit
@@ -72,6 +74,7 @@ BUILT_IN = {
 OPERATORS = {"4171756": "<", "4171754": "<=", "4172704": ">", "4171755": ">="}
 
 _NAME = re.compile(rf"(?:(?:cdm|omop)[\d_]*_|.+\.)?({'|'.join(COLUMNS)})(?:[-_. ](?:part)?[-_]?\d[-_\d]*)?")
+_BIRTH = {"year_of_birth": (1800, 2200), "month_of_birth": (1, 12), "day_of_birth": (1, 31)}
 _ATHENA = b"concept_id\t"
 _PART = re.compile(r"(part|data)?[-_]?\d.*")
 
@@ -145,7 +148,7 @@ def _blocks(
     notes: list[str],
 ) -> Iterator[pa.Table]:
     if not path.stat().st_size:
-        return
+        raise UserError(f"'{file.name}' is empty, without even a header. Export it again, or remove it.")
     day_first = reading.day_first
     if table == "concept" and not reading.quotes:
         with file.open() as stream:
@@ -175,7 +178,7 @@ def _blocks(
 
 
 def _type(name: str) -> pa.DataType:
-    return pa.timestamp("us") if "_date" in name else pa.string()
+    return pa.timestamp("us") if "_date" in name else pa.int32() if name in _BIRTH else pa.string()
 
 
 def _column(field: Field, day_first: bool | None) -> pa.Array:
@@ -183,8 +186,20 @@ def _column(field: Field, day_first: bool | None) -> pa.Array:
         if not filled(field.cells).any():
             return pa.nulls(len(field.cells), _type(name))
         return pa.array(read_dates(field.name, field.cells, day_first), _type(name), from_pandas=True)
+    if name in _BIRTH:
+        return _birth_part(field, *_BIRTH[name])
     text = id_text(field) if name.endswith("_id") else as_text(field.cells)
     return pa.array(text.respelled(text.spellings.mask(text.spellings.isin(NULLS))).series(), pa.string())
+
+
+def _birth_part(field: Field, least: int, most: int) -> pa.Array:
+    """Some systems write 0 for a part that they withhold."""
+    numbers = read_numbers(field.cells, ".")
+    values = np.where(numbers.values == 0, np.nan, numbers.values)
+    wrong = values[(values < least) | (values > most) | (values % 1 > 0)]
+    if faults := [*numbers.stray, *map(number, wrong[:1])]:
+        raise UserError(f"'{field.name}' holds '{faults[0]}', and not a whole number from {least} to {most}.")
+    return pa.array(values, pa.int32(), from_pandas=True)
 
 
 _SYSTEM = " ".join(
@@ -224,7 +239,7 @@ def _results(table: str, sign: str, words: str) -> str:
         CASE WHEN {table}_datetime::DATE = {table}_date::DATE THEN {table}_datetime
             ELSE coalesce({table}_date, {table}_datetime) END AS time,
         greatest({table}_date, {table}_datetime)::DATE AS known
-    FROM (SELECT DISTINCT * FROM {table} WHERE person_id IN (SELECT id FROM people))
+    FROM distinct_{table}
     LEFT JOIN terms what ON what.concept = {table}_concept_id
     LEFT JOIN terms answer ON answer.concept = value_as_concept_id
     LEFT JOIN terms unit ON unit.concept = unit_concept_id
@@ -237,9 +252,9 @@ _TABLES = {
             coalesce(upper(sex.name[1]) || lower(sex.name[2:]), CASE upper(gender_source_value)
                 WHEN 'M' THEN 'Male' WHEN 'F' THEN 'Female' ELSE gender_source_value END) AS sex,
             coalesce(
-                try(make_date(year_of_birth::INT, month_of_birth::INT, day_of_birth::INT)),
-                birth_datetime::DATE, try(make_date(year_of_birth::INT, month_of_birth::INT, 15)),
-                try(make_date(year_of_birth::INT, 7, 2))
+                try(make_date(year_of_birth, month_of_birth, day_of_birth)),
+                birth_datetime::DATE, try(make_date(year_of_birth, month_of_birth, 15)),
+                try(make_date(year_of_birth, 7, 2))
             ) AS born,
             coalesce(day, death_datetime)::DATE AS died,
             listed IS NOT NULL OR death_datetime IS NOT NULL AS dead,
@@ -272,6 +287,11 @@ _TABLES = {
             LEFT JOIN terms origin ON origin.concept = condition_source_concept_id
             WHERE person_id IN (SELECT id FROM people)
         ))""",
+    # A step of its own, or it and the joins would all want their memory at once.
+    **{
+        f"distinct_{table}": f"SELECT DISTINCT * FROM {table} WHERE person_id IN (SELECT id FROM people)"
+        for table in ("measurement", "observation")
+    },
     "results": f"""
         FROM ({_results("measurement", f"CASE operator_concept_id {_OPERATOR} ELSE '' END", "NULL")}
         UNION ALL {_results("observation", "''", "value_as_string")})

@@ -142,8 +142,7 @@ def _without_secrets(text: str, address: str, url: URL) -> str:
 
 def query_in(file: Path) -> str:
     try:
-        data = file.read_bytes()
-        return data.decode(json.detect_encoding(data))  # SQL Server's tools save UTF-16
+        return file.read_text(json.detect_encoding(file.read_bytes()))  # SQL Server's tools save UTF-16
     except OSError as error:
         raise UserError(f"Cannot read '{file}': {error.strerror}.") from None
     except UnicodeError:

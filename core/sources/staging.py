@@ -9,6 +9,7 @@ A code is its system, a bar and the code proper. A condition began between `earl
 differ where its date is partial. `known` is the day by which a record had been made, as far as it says.
 """
 
+import glob
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,12 +19,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 import duckdb
-import pyarrow.dataset
 
 from core.base import Frozen
 from core.labs.summarising import spilling
 
 TABLES = ("people", "periods", "conditions", "results")
+THREADS = 2
+"""Each needs memory that cannot be spilled."""
 FACTS_FILE = "facts.json"
 
 Standard = Literal["FHIR", "OMOP"]
@@ -48,15 +50,22 @@ class Staged:
 
     @contextmanager
     def open(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        # Two requests may be at work on one export, and must not spill into the same files.
-        with tempfile.TemporaryDirectory(dir=self.folder) as spill, spilling(Path(spill)) as database:
+        with working_in(self.folder) as database:
             for table in TABLES:
                 attach(database, table, self.folder / f"{table}.parquet")
             yield database
 
 
+@contextmanager
+def working_in(folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    # Two requests may be at work on one export, and must not spill into the same files.
+    with tempfile.TemporaryDirectory(dir=folder) as spill, spilling(Path(spill)) as database:
+        yield database.execute(f"SET threads = {THREADS}")
+
+
 def attach(database: duckdb.DuckDBPyConnection, name: str, path: Path) -> None:
-    database.register(name, pyarrow.dataset.dataset(path))
+    """DuckDB reads it itself, so that it knows the table's length and holds the shorter side of a join."""
+    database.read_parquet(glob.escape(str(path)), hive_partitioning=False).create_view(name)
 
 
 def store(database: duckdb.DuckDBPyConnection, folder: Path, name: str, query: str) -> None:

@@ -1,6 +1,7 @@
 """A FHIR or OMOP export on its way to review: its outcome, index date and horizon, and who that leaves."""
 
 import json
+from contextlib import nullcontext, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -119,7 +120,9 @@ def register(dash: Dash) -> None:
 def _form(upload: Upload) -> list[Child]:
     staged, fixed = export_uploads.staged(upload), upload.plan.refresh
     facts, codes, said = staged.facts, codes_in(staged), export_uploads.suggested(services().scope, upload)
-    chosen = [code.key for code in meant(said.codes, codes, strict=False)] if said.codes else []
+    chosen = []
+    with nullcontext() if fixed else suppress(UserError):  # a new version may have another outcome
+        chosen = [code.key for code in meant(said.codes, codes, strict=False)]
     offered = [_option(code) for code in codes if code.main or code.key in chosen]
     count, unit = said.horizon.removesuffix("s").split()
     units = [{"value": unit, "label": f"{unit}s"} for unit in MOST]

@@ -1,4 +1,5 @@
 from datetime import date
+from functools import cache
 from uuid import uuid4
 
 import pandas as pd
@@ -15,7 +16,9 @@ from tests.support import quiet
 
 @pytest.fixture
 def staged(tmp_path):
-    return lambda path: stage(path, path.name, Reading(), tmp_path / uuid4().hex, date(2026, 1, 1), quiet)
+    return cache(
+        lambda path: stage(path, path.name, Reading(), tmp_path / uuid4().hex, date(2026, 1, 1), quiet)
+    )
 
 
 @pytest.fixture

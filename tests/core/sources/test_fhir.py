@@ -83,6 +83,13 @@ def test_everyones_fate_turns_on_the_very_day(framed, tmp_path):
     assert reasons.tolist() == ["Diagnosed", "Died", "Record closed", "No"]
 
 
+def test_nobody_is_labelled_until_the_export_reaches_the_horizon(framed, tmp_path):
+    export = [*followed("a"), *followed("b"), condition("b", "2021-01-01")]
+    rows, _ = framed(write_ndjson(tmp_path / "all.ndjson", export), horizon="5y")
+    assert rows["outcome"].isna().all()
+    assert rows["not_to_call"].to_dict() == {"a": "No", "b": "Diagnosed"}
+
+
 def test_a_partial_date_counts_only_where_all_of_it_would(framed, tmp_path):
     export = [
         *followed("either-side", born="1960"),
@@ -236,6 +243,8 @@ def test_codes_are_chosen_by_any_of_their_codings(staged, tmp_path):
     }
     assert {code.code for code in meant(["icd10|e11*"], codes)} == {"E11.9", "E11.65"}
     assert [code.key for code in meant(["E119"], codes)] == ["ICD10|E11.9"]
+    with pytest.raises(UserError, match="No condition"):
+        meant(["440*"], codes)
     with pytest.raises(UserError, match="more than one system"):
         meant(["E11.65"], codes)
     with pytest.raises(UserError, match=f"Did you mean '{DIABETES} Type 2 diabetes'"):
@@ -254,6 +263,7 @@ def test_codes_are_chosen_by_any_of_their_codings(staged, tmp_path):
         (json.dumps(visit("a", "2020")), "has no Patient resource"),
         (json.dumps(patient("a")), "has no dated record"),
         (json.dumps(patient("a", text="x" * 2_000), indent=1), "Export it as NDJSON"),
+        ('{"resourceType": "observation"}', "not how FHIR spells any"),
         ('[{"age": 40}]', "is neither a FHIR export"),
     ],
 )

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from core.errors import UserError
+from core.labs import summarising
 from core.sources.codes import codes_in
 from tests.exports import DIABETES, expected, omop_tables, population, write_omop
 
@@ -120,9 +121,27 @@ def test_a_missing_table_or_column_is_named(staged, periods):
     (periods / "death.csv").write_text("person_id,day\n1,2020-01-01")
     with pytest.raises(UserError, match=r"'death.csv' lacks 'death_date'"):
         staged(periods)
+    (periods / "death.csv").write_text("")
+    with pytest.raises(UserError, match=r"'death.csv' is empty"):
+        staged(periods)
+    (periods / "person.csv").write_text("person_id,year_of_birth\n1,1960\n2,1.961")
+    with pytest.raises(UserError, match=r"'year_of_birth' holds '1.961'"):
+        staged(periods)
     (periods / "person.csv").unlink()
     with pytest.raises(UserError, match="needs the tables PERSON and CONDITION_OCCURRENCE"):
         staged(periods)
+
+
+def test_a_long_export_is_worked_through_in_little_memory(framed, tmp_path, monkeypatch):
+    monkeypatch.setattr(summarising, "MEMORY", "150MB")
+    tables, copies = omop_tables(PEOPLE), pd.DataFrame({"copy": range(0, 2_000_000, 10_000)})
+    for name in tables.keys() - {"concept"}:
+        many = tables[name].merge(copies, "cross")
+        tables[name] = many.assign(person_id=many["person_id"] + many["copy"])
+    rows, _ = framed(write_omop(tmp_path / "cdm", tables, ".parquet"))
+    wanted, _ = expected(PEOPLE, date(2020, 1, 1), date(2021, 12, 31), stated_periods=True)
+    assert len(rows) == len(copies) * len(wanted)
+    assert rows["hba1c"].mean() == pytest.approx(wanted["hba1c"].mean())
 
 
 def test_ohdsis_sample_gives_what_plain_python_finds(framed, staged, reference):
