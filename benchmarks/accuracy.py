@@ -64,6 +64,7 @@ def load(folder: Path, name: str) -> tuple[Table, pd.DataFrame]:
         pattern, reading, choices = OTHERS[name]
         table = Draft(read_sheet(next(folder.glob(pattern)), Reading(**reading)), Choices(**choices)).table()
         frame = table.frame[[column.name for column in table.schema.predictors]]
+    table.__dict__["kin"] = table.person  # scikit-learn's usual folds, which part equal rows
     return table, frame.assign(outcome=table.case, fold=folds_by_person(table.case, FOLDS, table.person))
 
 

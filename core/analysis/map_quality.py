@@ -121,7 +121,7 @@ def _measured(study: Study, cohort: Cohort) -> Table:
 
 
 def _out_of_fold(study: Study, design: Design, sample: Table) -> Floats:
-    fold, log_odds = folds_by_person(sample.case, MAP_FOLDS), np.empty(len(sample))
+    fold, log_odds = folds_by_person(sample.case, MAP_FOLDS, sample.kin), np.empty(len(sample))
     for held in (fold == k for k in range(MAP_FOLDS)):
         log_odds[held] = _fit_and_ask(study, design, sample.take(~held), sample.take(held))
     return log_odds

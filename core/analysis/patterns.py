@@ -126,7 +126,7 @@ def find_patterns(study: Study, query: Query, progress: Progress = unwatched) ->
     values = attribute_values(X, columns)
     holders, fold = (
         Holders.of(values, X, [used.classes == k for k in range(len(levels))]),
-        np.arange(len(X)) % FOLDS,
+        pd.factorize(used.kin)[0] % FOLDS,
     )
 
     def run(step: int, holders: Holders, told: str) -> Discovery:

@@ -113,6 +113,13 @@ class Table:
         alike = pd.factorize(self._fingerprints)[0]
         return pd.factorize(np.where(np.bincount(alike)[alike] <= MOST_COPIES, alike, -1 - self.person))[0]
 
+    @property
+    def kin_keys(self) -> pd.Series:
+        """`keys`, with one for all the rows that are kin."""
+        if self.schema.name_of(Role.ID):
+            return self.keys
+        return self.extract.keys.iloc[latest_rows(self.extract.kin, None)[self.positions]]
+
     @cached_property
     def latest(self) -> Ints:
         """For each row, the row that speaks for its person: the latest by index date, else the last."""

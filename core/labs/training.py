@@ -57,9 +57,9 @@ class PanelModel:
         return list(saved["learner"]["gradient_booster"]["model"]["trees"])
 
 
-def parts(case: Mask) -> Ints:
+def parts(case: Mask, kin: Ints | None = None) -> Ints:
     """TEST, VALIDATION or TRAINING for each person, as 10, 10 and 80 in 100. One split serves all groups."""
-    return np.minimum(folds_by_person(case, 10), TRAINING).astype(np.int8)
+    return np.minimum(folds_by_person(case, 10, kin), TRAINING).astype(np.int8)
 
 
 def fit_panel(X: Floats, case: Mask, part: Ints, depth: int | None = None) -> PanelModel:

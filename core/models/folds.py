@@ -146,8 +146,9 @@ def by_fold(X: Floats, fold: Ints, ask: Ask, shape: tuple[int, ...]) -> Floats:
 def training_rows(rows: Table) -> Ints:
     """The position of every labelled, eligible row, or an error that says what is too few."""
     known = rows.speaks & rows.labelled
+    kinds = np.flatnonzero(np.bincount(2 * rows.kin[known].astype(np.int64) + rows.case[known]))
     require_enough(
-        np.unique(2 * rows.kin[known].astype(np.int64) + rows.case[known]) % 2 == 1,  # copies count once
+        kinds % 2 == 1,  # copies count once
         "A risk model",
         " To screen anyway, import a model or adopt an existing score.",
     )

@@ -10,11 +10,17 @@ from core.base import Floats, Mask
 from core.rules.measures import Cover
 
 ALPHA = 0.05
+KEYS_AT_ONCE = 200_000
+"""Each is a Python string while it is hashed."""
 
 
 def held_out(keys: pd.Series) -> Mask:
     """Half of the people, by a hash of who they are: the same half in every cohort and every version."""
-    return np.asarray(pd.util.hash_pandas_object(keys, index=False, categorize=False).to_numpy() % 2 == 1)
+    held = np.empty(len(keys), dtype=bool)
+    for start in range(0, len(keys), KEYS_AT_ONCE):
+        some = slice(start, start + KEYS_AT_ONCE)
+        held[some] = pd.util.hash_pandas_object(keys.iloc[some], index=False, categorize=False) % 2 == 1
+    return held
 
 
 def against_the_rest(cover: Cover) -> float:

@@ -118,7 +118,9 @@ def _explained(error: Exception, url: URL) -> str:
             "or install that dialect's package beside Riskmap."
         )
     if isinstance(error, ImportError):
-        package = "'riskmap[postgres]'" if url.get_driver_name() == "psycopg" else error.name or "its package"
+        package = (
+            "the `postgres` extra" if url.get_driver_name() == "psycopg" else error.name or "its package"
+        )
         return (
             f"The driver for {url.get_backend_name()} is not installed. Install {package} where Riskmap is."
         )

@@ -150,7 +150,7 @@ def _columns(study: Study, names: tuple[str, ...]) -> tuple[list[Floats], Ints]:
         people = study.people
         part = np.full(len(people), -1, dtype=np.int8)
         if people.labelled.any():
-            part[people.labelled] = parts(people.case[people.labelled])
+            part[people.labelled] = parts(people.case[people.labelled], people.kin[people.labelled])
         return [people.matrix([study.schema.column(name)])[:, 0] for name in names], part
 
     return study.remember(("tests", names), compute)

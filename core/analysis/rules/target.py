@@ -105,7 +105,7 @@ class Ground:
     @classmethod
     def of(cls, study: Study, cohort: Cohort, target: Target) -> Self:
         people, inside = study.people, members(study, cohort)
-        known, held = inside & people.labelled, study.remember("held out", lambda: held_out(people.keys))
+        known, held = inside & people.labelled, study.remember("held out", lambda: held_out(people.kin_keys))
         hit, predicted = target.hit(people), target.predicted(study)
         labels = (Labels(among, hit, predicted) for among in (known, known & ~held, known & held))
         return cls(inside, Coverer(people.frame, inside), *labels)

@@ -1,12 +1,16 @@
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
+from core.analysis.labs import groups
+from core.analysis.labs.groups import holdings
 from core.analysis.rules.listing import confirm, confirmed_rules
 from core.analysis.rules.query import Query
 from core.analysis.rules.searching import search_half
+from core.analysis.rules.target import CASES, Ground
 from core.data.cohort import EVERYONE, Cohort, Region
 from core.data.table import Table
 from core.rules.confirmation import against_the_model, against_the_rest, held_out, holm
@@ -32,6 +36,16 @@ def test_p_values_are_fishers_with_holms_correction():
     assert holm(list(map(against_the_rest, covers))) == pytest.approx(
         [2 * middle, max(high, 2 * middle), 3 * low]
     )
+
+
+def test_copies_of_a_row_are_never_on_both_sides_of_a_split(scope):
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(600, 8)).round(2)).add_prefix("x").assign(ill=rng.random(600) < 0.5)
+    study = scope.add_version("s", table_of(pd.concat([noise] * 4), outcome="ill"), source="simulated")
+    unseen = Ground.of(study, EVERYONE, CASES).unseen.among
+    for split in (unseen, holdings(study, groups.Query(tests=("x0",))).part):
+        assert (split.reshape(4, -1) == split[:600]).all()
+        assert np.ptp(split.astype(int))
 
 
 def test_counts_cover_the_whole_cohort_and_the_check_only_the_held_out(clinic, patients):
