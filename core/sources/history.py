@@ -17,6 +17,7 @@ from core.labs.summarising import MAX_TESTS
 from core.reading.categories import as_text
 from core.reading.cells import BLANK, Text, cells_of
 from core.reading.sheet import Field, Sheet
+from core.reading.units import UNIT
 from core.sources.staging import one_row
 from core.sources.terms import column_name, short_label, unit_name
 
@@ -33,7 +34,7 @@ CREATE VIEW earlier AS FROM conditions JOIN slots USING (id) WHERE known < DATE 
 CREATE VIEW recent AS
 FROM results JOIN slots USING (id) WHERE known < DATE '{index}' AND time >= DATE '{start}';
 """
-_NUMBER = "[<>≤≥= ]*[-+]?[0-9.,]*[0-9](e[-+]?[0-9]+)?( ?[a-zµ%][^ ]*)?"
+_NUMBER = f"[<>≤≥= ]*[-+]?[0-9.,]*[0-9](e[-+]?[0-9]+)?( ?{UNIT})?"
 _NAMES = """
 SELECT code, arg_min(name, (-n, name)) AS name
 FROM (SELECT code, name, count(*) AS n FROM {table} GROUP BY ALL) GROUP BY code

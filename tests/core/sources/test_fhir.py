@@ -167,6 +167,18 @@ def test_bounds_units_and_words_are_read_as_in_any_table_of_results(framed, tmp_
     assert all(word in " ".join(found.sheet.notes) for word in ("haemolysed", "umol/L", "1 bounded value"))
 
 
+def test_words_that_start_with_a_digit_are_answers_and_a_later_export_keeps_each_kind(framed, tmp_path):
+    def stage(key, text):
+        return result(key, "2019-06-01", {"code": coded("stage", system=""), "valueString": text})
+
+    export = [*followed("a"), *followed("b"), condition("b", "2021"), stage("a", "1st"), stage("b", "3b")]
+    path = write_ndjson(tmp_path / "all.ndjson", export)
+    assert framed(path)[0]["local_stage"].tolist() == ["1st", "3b"]
+    rows, found = framed(path, columns={"id": "person", "local_stage": "test"})
+    assert rows["local_stage"].isna().all()
+    assert any("whose value is not a number" in note for note in found.sheet.notes)
+
+
 def test_every_form_of_reference_finds_its_patient(framed, tmp_path):
     forms = [
         "Patient/a",
