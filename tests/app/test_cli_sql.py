@@ -193,7 +193,7 @@ def test_no_mistake_shows_the_password(run, scope, postgres):
 def test_a_missing_driver_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.setitem(sys.modules, "pymysql", None)
-    with pytest.raises(UserError, match=r"Install 'riskmap\[postgres\]'"):
+    with pytest.raises(UserError, match="Install the `postgres` extra"):
         sql.read_query("postgresql://reader@127.0.0.1/none", "SELECT 1")
     with pytest.raises(UserError, match="Install pymysql"):
         sql.read_query("mysql+pymysql://reader@127.0.0.1/none", "SELECT 1")
