@@ -16,7 +16,7 @@ def layout(prefix: str) -> Component:
         return dcc.Link(text, href=prefix + path + query(REFRESHED))
 
     steps: list[list[Child] | str] = [
-        "Each dot on the map is a person. Click a dark one to see why they are at risk.",
+        "Each dot on the map is a person. Click a dark one to see why.",
         [to("Set a threshold", "/threshold"), ", the risk from which people are called, and adopt it."],
         [to("Work the call list", "/calls"), ": open someone and record the call."],
         [to("Add next month’s extract", "/refresh"), " and see what changed."],

@@ -1,4 +1,4 @@
-"""Each of the four users' days in Chromium, against plain masks on the risks. The first two use no mouse."""
+"""Each of the four users' days in Chromium, against masks on the risks. The first two go by keyboard."""
 
 import os
 import re
