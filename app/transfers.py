@@ -48,6 +48,7 @@ def begin() -> dict[str, str]:
         upload, file = review.start(
             scope, offer.name, offer.size, offer.into, refresh=offer.holds == "refresh"
         )
+    services().supervisor.expect_work()
     return {"upload": upload.token, "file": file.id}
 
 

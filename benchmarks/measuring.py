@@ -1,5 +1,6 @@
 """Clocks, a gauge of memory, and a folder to run Riskmap in."""
 
+import compileall
 import json
 import shlex
 import subprocess
@@ -89,5 +90,7 @@ class Bench:
 
 @contextmanager
 def new_bench() -> Iterator[Bench]:
+    for package in ("app", "core", "pages"):  # as an install does, whatever PYTHONDONTWRITEBYTECODE says
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory() as name:
         yield Bench(Path(name))

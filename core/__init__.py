@@ -1,6 +1,10 @@
 """Computation and storage. Nothing here imports Dash, Flask or Plotly."""
 
+import gc
 import os
+
+# At its default of 700, the collector takes a fifth of the time that the libraries need to import.
+gc.set_threshold(20_000)
 
 # OpenMP reads this as it loads. By default a thread spins for milliseconds while it waits for another, which
 # makes training twenty times slower or worse when anything else wants a core. A short spin costs nothing.

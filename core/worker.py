@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from filelock import Timeout
@@ -94,6 +95,7 @@ def main(database: Path) -> None:
     workspace = Workspace(database.parent, public=database.name == PUBLIC_DATABASE)
     if workspace.public or accounts.any_exist(workspace):
         _give_way()
+    import_module("core.models.scorer")  # now, since the worker is often started before its first job
     threading.Thread(target=_end_with_servers, args=[workspace], daemon=True).start()
     # Unless another web process started its worker first.
     with suppress(Timeout), workspace.lock(WORKER_LOCK).acquire(timeout=LOCK_SECONDS):

@@ -19,9 +19,9 @@ from xgboost import XGBClassifier
 X = pd.read_csv(sys.argv[1])
 y = X.pop("outcome").astype(int)
 X = pd.get_dummies(X).astype(float)
-model = XGBClassifier().fit(X, y)
+model = XGBClassifier(max_depth=4).fit(X, y)  # as shallow as Riskmap's trees; deeper ones slow the peer
 if port := sys.argv[2:]:
-    logging.basicConfig(level=logging.INFO)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     print(f"http://127.0.0.1:{port[0]}", flush=True)
     board = ExplainerDashboard(ClassifierExplainer(model, X, y), shap_interaction=False, decision_trees=False)
     board.run(int(port[0]), host="127.0.0.1", use_waitress=True)

@@ -37,6 +37,11 @@ class Supervisor:
         self._revive()
         jobs.enqueue(study, task, arguments)
 
+    def expect_work(self) -> None:
+        """Lets the worker import its libraries while the user is busy with something else."""
+        if self._enabled:
+            self._revive()
+
     def status(self, study: Study, task: str, arguments: str = "") -> JobRecord | None:
         job = jobs.latest(study, task, arguments)
         if job is None or job.state not in jobs.UNFINISHED or not self._enabled:
