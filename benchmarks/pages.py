@@ -43,8 +43,8 @@ def number_of(study: Study) -> tuple[Column, list[float]]:
 
 
 class Visit:
-    def __init__(self, browser: Browser, address: str, study: Study) -> None:
-        self.board, self.address = Dashboard(browser), address
+    def __init__(self, board: Dashboard, address: str, study: Study) -> None:
+        self.board, self.address = board, address
         self.page, (self.column, self.values) = self.board.page, number_of(study)
         self.ids = study.people.ids.iloc[np.linspace(0, len(study.people) - 1, 2).astype(int)].tolist()
 
@@ -124,10 +124,10 @@ class Visit:
 
 
 def time_pages(browser: Browser, address: str, study: Study) -> list[dict[str, float]]:
-    """Cold, after a start; and warm, with another filter, lasso and patient. Each is a new browser."""
-    turns = []
+    """Cold, in a new browser just after a start; then warm, with another filter, lasso and patient."""
+    board, turns = Dashboard(browser), []
     for turn in range(2):
-        visit = Visit(browser, address, study)
+        visit = Visit(board, address, study)
         turns.append(dict([*visit.on_the_map(turn), *visit.elsewhere(turn)]))
-        visit.page.close()
+        board.page.evaluate("sessionStorage.clear()")
     return turns

@@ -28,7 +28,7 @@ from core.patterns.settings import STRENGTH
 from core.patterns.votes import PatternClassifier
 from core.projections.linear import LinearMap
 from core.reading.parquet import sheet_of_frame
-from tests.browser.dashboard import chromium
+from tests.browser.dashboard import Dashboard, chromium
 from tests.cluster import cluster as dask_cluster
 
 SHARES = (1 / 16, 1 / 4, 1, 4)
@@ -57,12 +57,12 @@ def people(_: Bench) -> None:
                     steps[f"`riskmap {command.split()[0]}`"] = bench.time(command), max(seen)
             study = bench.study
             with chromium() as browser, watching_memory() as seen, bench.serving() as address:
-                visit = Visit(browser, address, study)
+                visit = Visit(Dashboard(browser), address, study)
                 steps["Open the dashboard"] = visit.land(), max(seen)
                 times, sizes = zip(*steps.values(), strict=True)
                 steps["**All four**"] = sum(times), max(sizes)
                 assert f"{rows:,}" in visit.page.inner_text("#cohort-size")
-                steps["Filter"] = visit.filter(0), max(seen)
+                steps["Then filter"] = visit.filter(0), max(seen)
         totals.append(sum(times))
         columns[f"{rows:,}"] = {name: f"{shown(t)}, {mb / 1024:.1f} GB" for name, (t, mb) in steps.items()}
     print_columns(columns)
@@ -109,7 +109,7 @@ def cluster(home: Bench) -> None:
     """Two workers of a core each, beside one core: a cluster with twice the cores of the user's machine."""
     columns = {}
     with dask_cluster(home.folder, workers=2) as (address, _, _), patch.dict(os.environ, OMP_NUM_THREADS="1"):
-        for rows in (2_000, 2_000, 20_000, ROWS, MILLION):  # the first warms the workers up
+        for rows in (2_000, 2_000, 20_000, ROWS):  # the first warms the workers up
             with new_bench() as bench:
                 bench.add(population(rows))
                 (parts := bench.folder / "parts").mkdir()

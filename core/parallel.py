@@ -1,13 +1,15 @@
 """Independent pieces of work, on this machine's cores or on a Dask cluster, with the same results."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 SCHEDULER = "RISKMAP_SCHEDULER"
 """The variable that names a cluster. Dask's own settings never do, since patients' values go there."""
@@ -55,12 +57,21 @@ def _in_order(pieces: Iterable[Piece[R]], start: Start, threads: int) -> Iterato
 
 def use_one_thread() -> None:
     """For the libraries that this thread calls, so that their sums are taken in one order on any machine."""
-    threadpool_limits(1)
+    _libraries(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _libraries(_modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and they change only with an import."""
+    return ThreadpoolController()
 
 
 @contextmanager
 def _threads() -> Iterator[Start]:
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(cores(), initializer=use_one_thread) as pool:
+    with (
+        _libraries(len(sys.modules)).limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(cores(), initializer=use_one_thread) as pool,
+    ):
         try:
             yield lambda piece: pool.submit(piece).result
         finally:

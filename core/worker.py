@@ -1,5 +1,6 @@
 """The long-lived process that runs a workspace's jobs, one at a time."""
 
+import gc
 import logging
 import os
 import sys
@@ -10,7 +11,9 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+import pyarrow as pa
 from filelock import Timeout
+from sqlalchemy import select
 
 from core.analysis import embedding, risks, trials
 from core.analysis.labs import panels
@@ -18,7 +21,7 @@ from core.analysis.patterns import PATTERNS
 from core.analysis.rules.searching import SEARCH
 from core.base import Progress
 from core.errors import UserError, trace_without_values
-from core.workspace import accounts, jobs
+from core.workspace import accounts, jobs, memory
 from core.workspace.folder import PUBLIC_DATABASE, Workspace
 from core.workspace.jobs import State
 from core.workspace.records import JobRecord, StudyRecord, VersionRecord
@@ -33,6 +36,7 @@ IDLE_SECONDS = 10 * 60
 PUBLIC_SECONDS = 180
 """For one job on the demo."""
 NICENESS = 19
+KEPT_BYTES = 2**29
 
 TASKS: dict[str, Callable[[Study, str, Progress], object]] = {
     risks.TRAIN: lambda study, _arguments, progress: risks.train(study, progress),
@@ -74,6 +78,16 @@ def run(workspace: Workspace, job: JobRecord) -> None:
         jobs.report(workspace, job, State.DONE, 1, "Done")
 
 
+def _let_go(workspace: Workspace) -> None:
+    """Of large tables, which the web process is about to hold as well."""
+    if memory.held_bytes() > KEPT_BYTES:
+        with workspace.read() as session:
+            for study_id in session.scalars(select(StudyRecord.id)):
+                memory.forget(study_id)
+        gc.collect()
+        pa.default_memory_pool().release_unused()
+
+
 def _end_with_servers(workspace: Workspace) -> None:
     """It outlives the web process that started it, for as long as there is another."""
     with suppress(OSError):  # the workspace may have gone
@@ -104,6 +118,7 @@ def main(database: Path) -> None:
         while time.monotonic() - last_worked < IDLE_SECONDS:
             if job := jobs.claim(workspace):
                 run(workspace, job)
+                _let_go(workspace)
                 last_worked = time.monotonic()
             else:
                 time.sleep(POLL_SECONDS)

@@ -24,6 +24,9 @@ HOVER_LETTERS = 32
 """Which bounds the size of a response."""
 LETTER_WIDTH = 6.2
 PARTING = "\x1f"
+_STEPS = 2_000
+_PERCENTS = np.array([as_text(percent((step + 0.5) / _STEPS)) for step in range(_STEPS)], dtype=object)
+"""All the risks within one step read the same."""
 
 
 def map_drawing(
@@ -47,7 +50,7 @@ def map_drawing(
         "shades": view.colouring.shade[rows],
         "positions": people.positions[rows],
         "classes": people.classes[rows],
-        "risks": _joined(map(percent, drawn.risk.tolist())),
+        "risks": PARTING.join(_PERCENTS[(drawn.risk * _STEPS).astype(int).clip(max=_STEPS - 1)].tolist()),
         "ids": _joined(people.ids.array[rows].tolist()),
         "values": _joined(values),
         "column": column and as_text(column.label),

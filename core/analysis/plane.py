@@ -1,6 +1,7 @@
 """Where everyone in a study lies on a map. That rests on its design alone, so filtering moves nobody."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from threading import Condition
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.analysis import embedding
 from core.analysis.designs import fitting_people, weighted_columns
 from core.base import Floats, Mask
 from core.data.cohort import WHOLE, Design, Lens, Region
+from core.parallel import on_cores
 from core.projections.districts import District
 from core.projections.geometry import EDGE, Circle, drawn_within, enclosing_radius, inside, spread_out
 from core.projections.linear import LinearMap
@@ -86,7 +88,9 @@ def _plane(study: Study, design: Design) -> Plane:
         fitted.fit(sample.matrix(columns), sample.case, sample.classes)
         if design.fitted_on:
             fitted.reach_to(fitting_people(study, Design()).matrix(columns))
-        points = fitted.transform(study.people.matrix(columns))
+        people, place = study.people, fitted.transform
+        pieces = (partial(place, people.matrix(columns, rows=batch)) for batch in people.batches())
+        points = np.concatenate(list(on_cores(pieces)), dtype=np.float32)
     points = np.ascontiguousarray(points, dtype=np.float32)
     shown, spread = spread_out(points, enclosing_radius(points))
     radius = enclosing_radius(shown) if fitted else enclosing_radius(shown, 1)

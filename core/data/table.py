@@ -22,6 +22,7 @@ LEAST_IN_CLASS = 10
 TELLING_PREDICTORS = 5
 """With fewer, strangers often have the same values."""
 MOST_COPIES = 10
+ROWS_A_BATCH = 100_000
 _FLOAT32_LIMIT = 1e30
 
 
@@ -40,8 +41,10 @@ class Table:
     """`person`, where that is already known."""
 
     @classmethod
-    def of(cls, schema: Schema, frame: pd.DataFrame) -> "Table":
-        return cls(schema, frame.reset_index(drop=True))
+    def of(cls, schema: Schema, frame: pd.DataFrame, *, one_row_each: bool = False) -> "Table":
+        return cls(
+            schema, frame.reset_index(drop=True), numbered=np.arange(len(frame)) if one_row_each else None
+        )
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -187,6 +190,10 @@ class Table:
     def enough_to_learn(self) -> bool:
         cases = np.count_nonzero(self.case)
         return bool(min(cases, np.count_nonzero(self.labelled) - cases) >= LEAST_IN_CLASS)
+
+    def batches(self) -> list[Ints]:
+        """Positions of all the rows, some at a time, so that no matrix of them all is needed."""
+        return np.array_split(np.arange(len(self)), 1 + len(self) // ROWS_A_BATCH)
 
     def matrix(
         self, columns: Sequence[Column] = (), dtype: DTypeLike = np.float32, *, rows: Ints | None = None

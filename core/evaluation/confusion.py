@@ -1,6 +1,7 @@
 """What a threshold does: the confusion matrix and the workload. Flagged means risk >= threshold."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,9 @@ RATES = {
     "do_nothing_accuracy": (("fp", "tn"), ("tp", "fn")),
 }
 """The cells that each counts, and the other cells of its total."""
+
+KINDS = 6
+"""Unlabelled, not a case or a case; and callable or not."""
 
 
 class Confusion(Frozen):
@@ -108,7 +112,8 @@ def net_benefit(tp: int, fp: int, people: int, threshold: float) -> float:
 
 
 def stops_reached(risk: Floats, thresholds: Floats) -> Ints:
-    return np.searchsorted(np.sort(thresholds), risk, side="right")
+    reached = np.searchsorted(np.sort(thresholds), risk, side="right")
+    return reached.astype(np.min_scalar_type(KINDS * (len(thresholds) + 1)))
 
 
 def sweep(
@@ -123,24 +128,24 @@ def sweep(
 
     `reached` is `stops_reached` for all the people, where that is already known.
     """
-    among = np.flatnonzero(among) if among.dtype == bool else among
-    risk, case, labelled, callable_ = (
-        risk[among],
-        people.case[among],
-        people.labelled[among],
-        (people.callable if waiting is None else waiting)[among],
-    )
-    ascending = np.sort(thresholds)
-    reached = stops_reached(risk, thresholds) if reached is None else reached[among]
+    some = slice(None) if among.dtype == bool else among
+    risk, callable_ = risk[some], (people.callable if waiting is None else waiting)[some]
+    reached = stops_reached(risk, thresholds) if reached is None else reached[some]
+    # One count of every kind of person at every stop, since picking out the chosen would take longer.
+    kind: Ints = people.labelled[some].view(np.uint8) + people.case[some]
+    if among.dtype == bool:
+        kind, callable_ = kind * among, np.logical_and(callable_, among)
+    ascending, stops = np.sort(thresholds), len(thresholds) + 1
+    counts = np.bincount(KINDS * reached + 2 * kind + callable_, minlength=KINDS * stops).reshape(stops, 3, 2)
 
-    def flagged(weights: Mask | Floats) -> Floats:
+    def flagged(at_stops: Ints | Floats) -> list[Any]:
         """Totals of everyone, then of those flagged at each threshold."""
-        return np.bincount(reached, weights, minlength=len(thresholds) + 1)[::-1].cumsum()[::-1]
+        return list(at_stops[::-1].cumsum()[::-1].tolist())
 
-    cases, others, calls = (
-        flagged(group).astype(int).tolist() for group in (case, labelled & ~case, callable_)
+    others, cases, calls = (
+        flagged(some.sum(axis=1)) for some in (counts[:, 1], counts[:, 2], counts[..., 1])
     )
-    expected = flagged(risk * callable_).tolist()
+    expected = flagged(np.bincount(reached, np.where(callable_, risk, 0), stops))
     return [
         Confusion(
             threshold=threshold,

@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from core.base import Floats, Ints, Progress
 from core.data.columns import Column
-from core.data.table import Table
+from core.data.table import ROWS_A_BATCH, Table
 from core.evaluation.splits import at_most, folds_by_person, require_enough
 from core.models.blend import Blend
 from core.models.files import MEMBERS_FILE
@@ -26,7 +26,6 @@ MAX_CELLS = 6_000_000
 """Rows times predictors that one fold model learns from. Past it the rows are sampled; all are scored."""
 LEAST_SHARE = 0.1
 """Of such a sample, for the rarer class. In proportion, a rare outcome would lose nearly all its cases."""
-ROWS_AT_ONCE = 100_000
 
 M = TypeVar("M")
 Ask = Callable[[int, Floats], Floats]
@@ -65,14 +64,12 @@ class Folds(Generic[M]):
 
     def route(self, rows: Table, columns: Sequence[Column], ask: Ask, shape: tuple[int, ...] = ()) -> Floats:
         """Each row's answer from its own fold; NaN for the ineligible."""
-        fold, eligible = self.fold_of(rows.keys), np.flatnonzero(rows.eligible)
-        batches = np.array_split(eligible, 1 + len(eligible) // ROWS_AT_ONCE)
-        answers = np.full((len(rows), *shape), np.nan)
+        fold, answers = self.fold_of(rows.keys), np.full((len(rows), *shape), np.nan)
 
         def answer(batch: Ints) -> None:
             answers[batch] = by_fold(rows.matrix(columns, rows=batch), fold[batch], ask, shape)
 
-        list(on_cores(partial(answer, batch) for batch in batches))
+        list(on_cores(partial(answer, batch[rows.eligible[batch]]) for batch in rows.batches()))
         return answers
 
     def as_fold(self, fold: int, X: Floats, ask: Callable[[M, Floats], Floats]) -> Floats:
@@ -137,8 +134,8 @@ def by_fold(X: Floats, fold: Ints, ask: Ask, shape: tuple[int, ...]) -> Floats:
     answer = np.zeros((len(X), *shape))
     for k in np.unique(fold).tolist():
         chosen = np.flatnonzero(fold == k)
-        for start in range(0, len(chosen), ROWS_AT_ONCE):
-            batch = chosen[start : start + ROWS_AT_ONCE]
+        for start in range(0, len(chosen), ROWS_A_BATCH):
+            batch = chosen[start : start + ROWS_A_BATCH]
             answer[batch] = ask(k, X[batch])
     return answer
 

@@ -6,11 +6,11 @@ from functools import partial
 from math import isqrt
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, log_expit, logit, ndtri, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.naive_bayes import CategoricalNB
-from sklearn.neighbors import KNeighborsClassifier
 
 from core.base import Floats, Ints, Mask
 from core.data.cohort import Projection
@@ -22,6 +22,7 @@ from core.models.calibration import INNER_FOLDS, holds_out, inner_splits
 from core.models.encoding import Binner, Standardiser
 from core.models.recipes import LearnerName
 from core.models.tree import PrunedTree
+from core.models.voting import voters
 from core.patterns.settings import STRENGTH
 from core.patterns.votes import PatternClassifier
 from core.projections.linear import LinearMap
@@ -78,10 +79,9 @@ def _bayes(sample: Sample) -> Predict:
 
 def _neighbours(sample: Sample) -> Predict:
     encode, k = Standardiser.fit(sample.X, sample.columns), isqrt(len(sample.y))
-    fit = KNeighborsClassifier(k, algorithm="brute").fit(encode(sample.X), sample.y)
-    average = np.bincount(sample.y) / len(sample.y)
+    votes, average = voters(encode(sample.X), sample.y, k), np.bincount(sample.y) / len(sample.y)
     # One average neighbour more, so that no class is ever impossible.
-    return _reweighted(sample, lambda X: (k * fit.predict_proba(encode(X)) + average) / (k + 1))
+    return _reweighted(sample, lambda X: (k * votes(encode(X)) + average) / (k + 1))
 
 
 def _tree(sample: Sample) -> Predict:
@@ -129,8 +129,7 @@ def _each_against_the_rest(sample: Sample, fit: Callable[[Mask], Predict]) -> Pr
     """Any number of classes from a learner of two. A class too small to fold keeps its share of the rows."""
 
     def one(y: Mask) -> Predict:
-        ever = np.bincount(sample.person, y)[np.unique(sample.person)] > 0
-        if min(ever.sum(), len(np.unique(sample.person[~y]))) >= INNER_FOLDS:
+        if min(len(pd.unique(sample.person[side])) for side in (y, ~y)) >= INNER_FOLDS:
             return fit(y)
         return lambda X: np.full(len(X), np.log(y.sum() / (~y).sum()))
 

@@ -46,14 +46,19 @@ def spread_out(points: Floats, radius: float) -> tuple[Floats, bool]:
 
     With only categories for predictors, a whole study would otherwise look like a handful of people.
     """
-    pile = pd.factorize(points[:, 0] + math.pi * points[:, 1].astype(float))[0]
+    place = points[:, 0] + math.pi * points[:, 1].astype(float)
+    ordered = np.sort(place)
+    piles = ordered[LEAST_PILE - 1 :][ordered[LEAST_PILE - 1 :] == ordered[: 1 - LEAST_PILE]]
+    if not len(piles):
+        return points, False
+    piled = np.flatnonzero(pd.Series(place).isin(pd.unique(piles)))
+    pile = pd.factorize(place[piled])[0]
     size = np.bincount(pile)[pile]
-    piled = np.flatnonzero(size >= LEAST_PILE)
     area, turn = np.random.default_rng(0).random((2, len(piled)))
-    reach = radius * np.minimum(DOT * np.sqrt(size[piled]), WIDEST_PILE) * np.sqrt(area)
+    reach = radius * np.minimum(DOT * np.sqrt(size), WIDEST_PILE) * np.sqrt(area)
     moved = points.copy()
     moved[piled] += (reach * [np.cos(math.tau * turn), np.sin(math.tau * turn)]).T
-    return moved, bool(len(piled))
+    return moved, True
 
 
 def chord(normal: Floats, intercept: float, circle: Circle) -> tuple[Point, Point] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from core.base import Floats, Ints
 from core.data.columns import Column, Kind
 from core.data.table import Table
+from core.parallel import on_cores
 
 Values = Floats | tuple[str, ...]
 
@@ -28,17 +30,12 @@ class Ranks:
         # A search waits for memory, so the narrower type is twice as fast.
         codes: Ints = np.empty((len(columns), len(people)), dtype=np.uint16)
         values: list[Values] = []
-        for j, column in enumerate(columns):
-            cells = people.frame[column.name]
-            if column.kind is Kind.CATEGORY:
-                ranks = cells.cat.codes.to_numpy(dtype=np.int32)
-                values.append(column.levels)
-            else:
-                ranks, distinct = pd.factorize(cells.to_numpy(), sort=True)
-                values.append(np.asarray(distinct))
+        ranked = on_cores(partial(_ranked, people.frame[column.name], column) for column in columns)
+        for j, (ranks, distinct) in enumerate(ranked):
+            values.append(distinct)
             if len(values[j]) > np.iinfo(codes.dtype).max:
                 codes = codes.astype(np.uint32)
-            codes[j] = ranks + 1
+            codes[j] = ranks
         return cls(columns, codes, tuple(values))
 
     def only(self, columns: tuple[Column, ...]) -> Self:
@@ -46,3 +43,13 @@ class Ranks:
         leading = slots == list(range(len(slots)))  # as the predictors are, and these need no copy
         codes = self.codes[: len(slots)] if leading else self.codes[slots]
         return type(self)(columns, codes, tuple(self.values[slot] for slot in slots))
+
+
+def _ranked(cells: pd.Series, column: Column) -> tuple[Ints, Values]:
+    if column.kind is Kind.CATEGORY:
+        return cells.cat.codes.to_numpy(dtype=np.int32) + 1, column.levels
+    met, distinct = pd.factorize(cells.to_numpy())
+    order = np.argsort(distinct)
+    rank = np.zeros(len(order) + 1, dtype=np.min_scalar_type(len(order)))
+    rank[order] = np.arange(1, len(order) + 1)
+    return rank[met], np.asarray(distinct[order])

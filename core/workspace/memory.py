@@ -49,6 +49,11 @@ def remember(study_id: str, key: str, compute: Callable[[], T]) -> T:
     return cast(T, _remember(study_id, key, compute)[0])
 
 
+def held_bytes() -> int:
+    with _guard:
+        return _kept.bytes
+
+
 def forget(study_id: str) -> None:
     with _guard:
         for key in [key for key in _kept if key[0] == study_id]:

@@ -18,6 +18,7 @@ from core.workspace.actor import Actor, Right, local_user
 from core.workspace.folder import Workspace
 from core.workspace.records import StudyRecord, VersionRecord
 from core.workspace.study import Study, check_name, table_name
+from core.workspace.tables import save_table
 from core.workspace.uploads import Plan, Upload, waiting
 from core.workspace.viewer import OWNER, Viewer
 
@@ -116,7 +117,7 @@ class Scope:
                 ]
         with self.workspace.draft() as folder:
             draft = folder / "table.parquet"
-            table.frame.to_parquet(draft, index=False)
+            save_table(table, draft)
             key = content_key(file_key(draft), table.schema)
             with self.workspace.write() as session:
                 study = session.scalar(select(StudyRecord).filter_by(name=name))

@@ -7,13 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet
 from sqlalchemy import select
 
 from core.data.cohort import EVERYONE, Cohort
-from core.data.columns import Column, Kind, Role
+from core.data.columns import Column, Role
 from core.data.fit import misfit, scored_by
 from core.data.schema import Schema
 from core.data.table import Table
@@ -35,9 +32,9 @@ from core.workspace.records import (
     VersionRecord,
     today,
 )
+from core.workspace.tables import load_table
 from core.workspace.viewer import OWNER, Viewer
 
-CELLS_AT_ONCE = 1_000_000
 MAX_NAME_LENGTH = 80
 
 T = TypeVar("T")
@@ -283,19 +280,7 @@ class Study:
         return cohort.model_copy(update={"conditions": conditions, "suggested": suggested})
 
     def _load(self) -> Table:
-        values: dict[str, pd.Series] = {}
-        names = [column.name for column in self.schema.columns]
-        # Some columns at a time, since the whole table would be held twice.
-        step = 1 + CELLS_AT_ONCE // self.version.rows
-        with pa.parquet.ParquetFile(self.path(table_name(self.version))) as file:
-            for start in range(0, len(names), step):
-                values |= file.read(names[start : start + step], use_threads=False).to_pandas().items()
-        frame = pd.DataFrame({name: values[name] for name in names}, copy=False)
-        # Parquet keeps a category's values but promises nothing of their order, which codes depend on.
-        for column in self.schema.columns:
-            if column.kind is Kind.CATEGORY:
-                frame[column.name] = frame[column.name].astype("category").cat.set_categories(column.levels)
-        return Table.of(self.schema, frame)
+        return load_table(self.path(table_name(self.version)), self.schema)
 
     def _visible_rows(self) -> Table:
         rows = self.whole.rows
