@@ -1,6 +1,7 @@
 """The `riskmap` command. Commands import what they need when they run, so that help is instant."""
 
 import io
+import re
 import sys
 
 import typer
@@ -93,5 +94,6 @@ def main() -> None:
     try:
         cli()
     except UserError as error:
-        note(f"Error: {explained(error)}")
+        # A database's URL that was typed in the wrong place may be quoted.
+        note(re.sub(r"(://[^\s:/@]*:)(?!password@)\S+@", r"\1***@", f"Error: {explained(error)}"))
         sys.exit(1)

@@ -116,7 +116,10 @@ def open_study(scope: Scope, upload: Upload) -> Study:
     found = review(upload)
     if found.extract and not found.stuck:
         source = ", ".join(file.name for file in found.plan.files)
-        study = refresh(scope, scope.by_id(str(found.plan.into)), found.extract, source, found.plan.extracted)
+        before = scope.by_id(str(found.plan.into))
+        study = refresh(scope, before, found.extract, source, found.plan.extracted)
+        if study.version.id == before.version.id:
+            raise UserError(f"This is the same as version {study.version.number}, so nothing is added.")
         discard(upload)
         return study
     if found.stuck or found.draft is None:

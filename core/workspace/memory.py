@@ -25,8 +25,13 @@ class _Kept(LRUCache[Key, tuple[object, dict[int, int]]]):
 
     def __setitem__(self, key: Key, value: tuple[object, dict[int, int]]) -> None:
         super().__setitem__(key, value)
-        while value[1] and len(self) > LEAST_KEPT and self.bytes > self.most_bytes:
+        while value[1] and len(self) > LEAST_KEPT and self.bytes > self.room:
             self.popitem()
+
+    @property
+    def room(self) -> int:
+        """However large a table is, what is worked out from it may take as much again."""
+        return max(self.most_bytes, *(2 * sum(Cache.__getitem__(self, key)[1].values()) for key in self))
 
     @property
     def bytes(self) -> int:
