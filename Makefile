@@ -12,6 +12,7 @@ serve: .venv/.installed
 	$(BIN)/riskmap serve $(ARGS)
 
 test: .venv/.installed-dev $(AXE)
+	$(BIN)/python -m compileall -q app core pages # or every server that a test starts may compile them
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev

@@ -120,3 +120,12 @@ def test_memory_is_bounded_in_bytes_and_a_shared_array_counts_once(monkeypatch):
     for key in range(100, 200):
         ask(key, lambda: np.ones(2**17))
     assert len(memory._kept) == 30
+
+
+def test_a_table_over_the_limit_keeps_what_is_worked_out_from_it(monkeypatch):
+    monkeypatch.setattr(memory._kept, "most_bytes", 2**20)
+    memory._kept.clear()
+    made = []
+    for key, size in [*enumerate([40, *[1] * 30])] * 2:
+        memory.remember("study", str(key), lambda size=size: made.append(size) or np.ones(size * 2**17))
+    assert len(made) == 31

@@ -188,6 +188,7 @@ def test_no_mistake_shows_the_password(run, scope, postgres):
             sql.read_query(address, query)
         assert_secret_is_in_none(scope, said, traceback.format_exception(raised.value))
     assert_secret_is_in_none(scope, run("import", url(postgres), "--study", "s", fails=True))
+    assert_secret_is_in_none(scope, run("train", url(postgres), fails=True))
 
 
 def test_a_missing_driver_is_named(monkeypatch):

@@ -1,3 +1,5 @@
+import weakref
+
 import pandas as pd
 import pytest
 
@@ -12,6 +14,16 @@ from tests.support import table_of, wait_for
 @pytest.fixture
 def study(scope, patients):
     return scope.add_version("s", table_of(patients, outcome="ill"), source="")
+
+
+def test_the_worker_lets_go_of_a_large_table(own_clinic, monkeypatch):
+    study = own_clinic.study("clinic")
+    table = weakref.ref(study.again().rows)
+    worker._let_go(study.workspace)
+    assert table() is not None
+    monkeypatch.setattr(worker, "KEPT_BYTES", 1_000)
+    worker._let_go(study.workspace)
+    assert table() is None
 
 
 def test_a_job_survives_one_killed_worker_and_fails_visibly_after_two(study, tmp_path, monkeypatch):

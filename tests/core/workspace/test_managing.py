@@ -116,6 +116,18 @@ def leftovers(scope):
     return [*scope.workspace.uploads_folder.iterdir(), *scope.workspace.drafts_folder.iterdir()]
 
 
+def test_refreshing_with_the_same_file_says_so(own_clinic, patients):
+    def refresh():
+        content = patients[:1_200].to_csv(index=False).encode()
+        upload, file = review.start(own_clinic, "p.csv", len(content), "clinic", refresh=True)
+        upload.receive(file.id, 0, io.BytesIO(content), len(content))
+        return review.open_study(own_clinic, upload)
+
+    assert refresh().version.number == 2
+    with pytest.raises(UserError, match="the same as version 2, so nothing is added"):
+        refresh()
+
+
 def test_an_upload_is_private_until_it_is_a_study_and_then_it_is_gone(scope):
     upload = uploaded(scope, SMALL.to_csv(index=False).encode(), "March.export.csv")
     with pytest.raises(UserError, match="Choose the outcome"):
