@@ -1,4 +1,4 @@
-"""Every speed target, side by side with its peer. It takes about half an hour.
+"""Every speed target, side by side with its peer. It takes about 40 minutes.
 
 RISKMAP_REFERENCE_DATA=FOLDER python -m benchmarks.targets [NAME ...]
 
