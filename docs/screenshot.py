@@ -30,6 +30,7 @@ def first_sight(camera: Camera, address: str) -> None:
     camera.open(address)
     camera.take("guides/demo", 768, width=1366)
     camera.press("Close the guide")
+    camera.page.evaluate("scrollTo({top: 0, behavior: 'instant'})")
     camera.take("risk-map", 1010)
     camera.go_to("Patient")
     camera.page.fill("#find-id", "100847")
