@@ -13,7 +13,7 @@ serve: .venv/.installed
 
 test: .venv/.installed-dev $(AXE)
 	$(BIN)/python -m compileall -q app core pages # or every server that a test starts may compile them
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -5,11 +5,15 @@ from core.workspace.scope import Scope
 from tests.browser.dashboard import Dashboard, browser_program, chromium
 from tests.support import RISKMAP, needs, serving
 
+# With no graphics card, compositing is cheaper in software than through an emulated one. And under Playwright,
+# V8 would parse each library a second time to find the lines of its stack traces.
+THRIFTY = ("--disable-gpu-compositing", "--js-flags=--no-enable-lazy-source-positions")
+
 
 @pytest.fixture(scope="session")
 def browser():
     needs(browser_program(), "Chromium (on PATH or in RISKMAP_BROWSER)")
-    with chromium() as launched:
+    with chromium(*THRIFTY) as launched:
         yield launched
 
 

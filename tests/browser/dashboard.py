@@ -13,7 +13,7 @@ from tests.support import PASSWORD
 PLOT = "document.querySelector('.js-plotly-plot')"
 
 MOST_TABS = 120
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 expect.set_options(timeout=30_000)
 
@@ -23,10 +23,10 @@ def browser_program():
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=browser_program(), args=["--enable-unsafe-swiftshader"]
+            executable_path=browser_program(), args=["--enable-unsafe-swiftshader", *flags]
         )
 
 
@@ -53,11 +53,14 @@ class Dashboard:
             self.page.locator(part).first.wait_for(timeout=90_000)
 
     def settle(self):
-        """Wait until Dash has had no callback under way for several frames."""
+        """Wait until no callback or drawing has been under way for several frames.
+
+        Dash fits a new chart to its box a moment after drawing it, and Plotly drops a click made meanwhile.
+        """
         self.page.evaluate("window.quietFrames = 0")
         self.page.wait_for_function(
             """() => {
-                const busy = document.querySelector("._dash-loading-callback");
+                const busy = document.querySelector("._dash-loading-callback, .dash-graph--pending");
                 return (window.quietFrames = busy ? 0 : window.quietFrames + 1) > 10;
             }"""
         )
