@@ -13,10 +13,12 @@ from core.analysis import trials
 from core.analysis.lengthy import Lengthy, Q
 from core.errors import UserError
 from core.workspace import jobs
-from core.workspace.records import JobRecord
+from core.workspace.records import JobRecord, now
 from core.workspace.study import Study
 
-POLL_MS = 500
+POLL_MS = (500, 2_500)
+POLLS_AN_AGE = 10
+"""Each poll costs the browser a redraw, so a job is asked after less often the longer it has taken."""
 ENDINGS: dict[str, str] = {
     jobs.State.CANCELLED: "It was cancelled.",
     jobs.State.DONE: "Some results are no longer kept.",
@@ -71,7 +73,7 @@ class Watch:
             button(self.again, self.id("retry"), look="primary", hidden=True),
         ]
         parts = [
-            dcc.Interval(id=self.id("poll"), interval=POLL_MS, n_intervals=0, max_intervals=0),
+            dcc.Interval(id=self.id("poll"), interval=POLL_MS[0], n_intervals=0, max_intervals=0),
             dcc.Store(id=self.id("advanced")),
             html.Div(bar, id=self.id("job"), className="job", hidden=True),
         ]
@@ -109,16 +111,24 @@ class Watch:
                 job, remaining = _follow(
                     study, work, polled=ctx.triggered_id == poll, again=ctx.triggered_id == retry
                 )
-                if (now := {"work": asked, "remaining": remaining, "job": job and job.id}) != before:
-                    set_props(self.id("advanced"), {"data": now})
+                if (reached := {"work": asked, "remaining": remaining, "job": job and job.id}) != before:
+                    set_props(self.id("advanced"), {"data": reached})
             running = job is not None and job.state in jobs.UNFINISHED
-            set_props(self.id("job"), {"hidden": job is None})
             if job is not None:
                 set_props(self.id("bar"), {"value": str(job.progress), "hidden": not running})
                 set_props(self.id("message"), {"children": ENDINGS.get(job.state, job.message)})
+            if job is not None and running:
+                set_props(poll, {"interval": _pause(job)})
+            if not (running and ctx.triggered_id == poll):
+                set_props(self.id("job"), {"hidden": job is None})
                 set_props(cancel, {"hidden": not running})
                 set_props(retry, {"hidden": running})
             return polls + running
+
+
+def _pause(job: JobRecord) -> float:
+    age = 1000 * (now() - job.created).total_seconds()
+    return min(max(age / POLLS_AN_AGE, POLL_MS[0]), POLL_MS[1])
 
 
 def _follow(study: Study, work: Work, *, polled: bool, again: bool) -> tuple[JobRecord | None, int]:
