@@ -29,8 +29,8 @@ def use_of(column: Column) -> str:
 
 def headcount(schema: Schema, count: Headcount) -> Component:
     counts = [("Rows in the file", count.rows)]
-    if count.earlier_rows:
-        counts.append(("Earlier rows of the same people", count.earlier_rows))
+    if count.other_rows:
+        counts.append((f"{schema.other_rows.capitalize()} rows of the same people", count.other_rows))
     if schema.eligibility:
         counts.append(("Not eligible", count.ineligible))
     counts += [
@@ -38,7 +38,7 @@ def headcount(schema: Schema, count: Headcount) -> Component:
         ("Cases", count.cases),
         ("Non-cases", count.labelled - count.cases),
         ("Outcome not known", count.people - count.labelled),
-        *([("Cases only in an earlier row", count.earlier_cases)] if count.earlier_cases else []),
+        *([(f"Cases only in {schema.other_rows} rows", count.other_cases)] if count.other_cases else []),
         ("Can be called for screening", count.callable),
     ]
     return facts([(label, f"{number:,}") for label, number in counts])

@@ -80,7 +80,7 @@ def _model(study: Study, held: Overview) -> list[Child]:
     found = cached(model_performance, study, EVERYONE)
     slope = found.calibration_slope
     sampled = f" Each part learned from a sample of {model.rows_limit:,} rows." if model.rows_limit else ""
-    if held.earlier_rows:
+    if held.labelled_rows > held.labelled:
         sampled += " These figures count every row with a known outcome, not only each person's latest."
     return [
         html.P(

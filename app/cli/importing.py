@@ -46,6 +46,10 @@ def import_file(
             help="Whether a negative only means 'not diagnosed'. Default: yes if every outcome is filled in.",
         ),
     ] = None,
+    first_rows: Annotated[
+        bool | None,
+        typer.Option("--first-rows/--all-rows", help="Whether only each person's first row counts."),
+    ] = None,
     id_column: Annotated[
         str | None, typer.Option("--id", help="The column that identifies a person.")
     ] = None,
@@ -148,6 +152,7 @@ def import_file(
             "told_decimal": reading.decimal is not None,
             "cut_upward": cut_upward,
             "negatives_callable": call_negatives,
+            "first_rows": first_rows,
             "columns": said.columns,
             "constructed": said.formulas,
             "eligibility": eligible or (),
@@ -217,6 +222,7 @@ def _report(
 
 def _assumptions(draft: "Draft") -> list[str]:
     from core.data.columns import Role
+    from core.importing.advice import row_advice
 
     schema, count = draft.table().schema, draft.headcount
     outcome, date = schema.outcome, schema.name_of(Role.INDEX_DATE)
@@ -233,7 +239,10 @@ def _assumptions(draft: "Draft") -> list[str]:
     ]
     if not schema.having(Role.ID):
         lines.append("There is no id column, so each row is a person. If people repeat, give --id.")
-    if count.earlier_rows:
-        which = f"latest by '{date}'" if date else "last in the file; see --index-date"
+    if count.other_rows:
+        ends = ("first", "earliest") if schema.first_rows else ("last", "latest")
+        which = f"{ends[1]} by '{date}'" if date else f"{ends[0]} in the file; see --index-date"
         lines.append(f"Some people have several rows. Their outcome and risk come from the {which}.")
+    if advice := row_advice(count):
+        lines.append(f"{advice} See --first-rows.")
     return lines

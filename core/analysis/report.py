@@ -167,7 +167,7 @@ def _flow(rows: Table, inside: Mask) -> list[tuple[str, int]]:
     count, chosen = Headcount.of(rows), inside & rows.speaks
     steps = [
         ("Rows in the extract", count.rows),
-        ("Earlier rows of the same people", count.earlier_rows),
+        (f"{rows.schema.other_rows.capitalize()} rows of the same people", count.other_rows),
         ("People who are not eligible", count.ineligible),
         ("People outside the cohort", count.people - int(chosen.sum())),
     ]

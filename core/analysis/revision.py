@@ -29,6 +29,7 @@ def as_stored(study: Study) -> tuple[pd.DataFrame, Choices]:
         negatives_callable=outcome.negatives_callable,
         constructed=formulas,
         eligibility=schema.eligibility,
+        first_rows=schema.first_rows,
     )
     for column in schema.columns:
         if column.name != outcome.column or column.name not in made:

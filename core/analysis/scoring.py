@@ -121,10 +121,10 @@ def _refuse_shifts(study: Study, rows: Table) -> None:
 
 def _scores(study: Study, new: Conformed, cohort: Cohort, row_risks: Floats) -> Scores:
     rows = new.table
-    chosen = select(study, cohort, rows)[rows.latest]
+    chosen = select(study, cohort, rows)[rows.speaker]
     recognised = int(np.count_nonzero(chosen & learned_from(study, rows)))
     return Scores(_table(rows, row_risks)[chosen], new.unseen, recognised)
 
 
 def _table(rows: Table, row_risks: Floats) -> pd.DataFrame:
-    return pd.DataFrame({"id": rows.ids, "risk": row_risks[rows.latest]})
+    return pd.DataFrame({"id": rows.ids, "risk": row_risks[rows.speaker]})

@@ -104,7 +104,7 @@ def member_rows(study: Study, cohort: Cohort) -> Mask:
     rows = study.rows
     chosen = np.zeros(len(rows), dtype=bool)
     chosen[rows.speaks] = members(study, cohort)
-    return chosen[rows.latest]
+    return chosen[rows.speaker]
 
 
 def within(

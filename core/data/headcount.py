@@ -13,14 +13,14 @@ class Headcount(Frozen):
     rows: int
     labelled_rows: int
     case_rows: int
-    earlier_rows: int
-    """Rows of a person who has a later one."""
+    other_rows: int
+    """Rows of a person for whom another speaks."""
     ineligible: int
     people: int
     labelled: int
     cases: int
-    earlier_cases: int
-    """People who are a case in an earlier row, but not in their latest."""
+    other_cases: int
+    """People who are a case only in such a row."""
     callable: int
     classes: tuple[int, ...]
     """People in each of the outcome's classes."""
@@ -41,7 +41,7 @@ class Headcount(Frozen):
             rows=len(rows),
             labelled_rows=int(rows.trainable.sum()),
             case_rows=int((rows.trainable & rows.case).sum()),
-            earlier_rows=len(rows) - persons,
+            other_rows=len(rows) - persons,
             repeated=0
             if rows.schema.having(Role.ID) or not len(rows)
             else rows.frame.head(FIRST_ROWS).duplicated().mean(),
@@ -49,7 +49,7 @@ class Headcount(Frozen):
             people=people,
             labelled=among_people(rows.labelled),
             cases=among_people(rows.case),
-            earlier_cases=among_people(rows.ever(rows.case) & ~rows.case) if persons < len(rows) else 0,
+            other_cases=among_people(rows.ever(rows.case) & ~rows.case) if persons < len(rows) else 0,
             callable=among_people(rows.callable),
             classes=tuple(
                 among_people(rows.classes == k) for k in range(len(rows.schema.outcome_column.levels))

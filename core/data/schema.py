@@ -24,6 +24,8 @@ class Schema(Frozen):
     columns: tuple[Column, ...]
     outcome: Outcome
     eligibility: tuple[Criterion, ...] = ()
+    first_rows: bool = False
+    """Whether only each person's first row counts. Otherwise all are learned from, and the latest speaks."""
 
     def column(self, name: str) -> Column:
         return find_column(name, self.columns)
@@ -34,6 +36,11 @@ class Schema(Frozen):
     def name_of(self, role: Role) -> str | None:
         """The column with a role that only one can have."""
         return next((column.name for column in self.having(role)), None)
+
+    @property
+    def other_rows(self) -> str:
+        """A word for those that do not speak for their person."""
+        return "later" if self.first_rows else "earlier"
 
     @property
     def predictors(self) -> tuple[Column, ...]:

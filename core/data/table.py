@@ -125,9 +125,25 @@ class Table:
 
     @cached_property
     def latest(self) -> Ints:
-        """For each row, the row that speaks for its person: the latest by index date, else the last."""
+        """For each row, its person's latest by index date, else their last."""
+        return latest_rows(self.person, self._dates)
+
+    @cached_property
+    def first(self) -> Ints:
+        """Likewise their earliest. As for the latest, a row with a date is preferred to one without."""
+        dates = self._dates
+        backwards = None if dates is None else (dates.max() - dates)[::-1]
+        return len(self) - 1 - latest_rows(self.person[::-1], backwards)[::-1]
+
+    @property
+    def _dates(self) -> pd.Series | None:
         name = self.schema.name_of(Role.INDEX_DATE)
-        return latest_rows(self.person, self.frame[name] if name else None)
+        return self.frame[name] if name else None
+
+    @property
+    def speaker(self) -> Ints:
+        """For each row, the row that gives its person's outcome and risk."""
+        return self.first if self.schema.first_rows else self.latest
 
     @cached_property
     def eligible(self) -> Mask:
@@ -135,8 +151,8 @@ class Table:
 
     @cached_property
     def speaks(self) -> Mask:
-        """The latest row of each eligible person."""
-        return np.asarray((self.latest == np.arange(len(self))) & self.eligible)
+        """The row that speaks for each eligible person."""
+        return np.asarray((self.speaker == np.arange(len(self))) & self.eligible)
 
     def people(self) -> "Table":
         """One row for each eligible person."""
@@ -158,7 +174,14 @@ class Table:
     @cached_property
     def trainable(self) -> Mask:
         """The labelled, eligible rows of people who are still eligible."""
+        if self.schema.first_rows:
+            return self.labelled & self.speaks
         return self.labelled & self.eligible & self.eligible[self.latest]
+
+    @property
+    def learns_from_more_rows(self) -> bool:
+        """Whether the model is measured on rows besides those that speak for people."""
+        return bool((self.trainable & ~self.speaks).any())
 
     @cached_property
     def case(self) -> Mask:
@@ -175,14 +198,15 @@ class Table:
 
     @cached_property
     def exclusions(self) -> pd.Series:
-        """Each row's reason not to call, which is any value but a no; or an empty text."""
+        """Any value but a no in the person's latest row, as their reason not to call; or an empty text."""
         reasons = np.full(len(self), "", dtype=object)
         for column in self.schema.having(Role.EXCLUSION):
             worded = [
                 "" if fold(level) in NO | {"none"} else column.label if fold(level) in YES else level
                 for level in column.levels
             ]
-            own = np.array([*worded, ""], dtype=object)[self.frame[column.name].cat.codes]
+            codes = np.asarray(self.extract.frame[column.name].cat.codes)[self.extract.latest[self.positions]]
+            own = np.array([*worded, ""], dtype=object)[codes]
             reasons = np.where(reasons == "", own, reasons)
         return pd.Series(reasons, index=self.frame.index, dtype=object)
 

@@ -4,14 +4,29 @@ from core.data.headcount import Headcount
 from core.data.schema import Schema
 from core.data.table import LEAST_IN_CLASS, TELLING_PREDICTORS
 from core.importing.values import MANY_LEVELS
-from core.phrasing import counted, people
+from core.phrasing import counted, people, percent
 
 CASES_PER_TERM = 10
 MANY_REPEATS = 0.1
+UNLIKE = 1.25
+"""The ratio of two shares of cases from which the latest rows are not like the others."""
 
 
 def size_advice(schema: Schema, count: Headcount) -> str:
     return f"{_on_cases(schema, count)} {_on_repeats(schema, count)}".strip()
+
+
+def row_advice(count: Headcount) -> str:
+    """Where which row is the latest seems to depend on the outcome. A readmission, for one, adds a row."""
+    if min(count.cases, count.labelled_rows - count.labelled) < LEAST_IN_CLASS:
+        return ""
+    latest, every = count.cases / count.labelled, count.case_rows / count.labelled_rows
+    if 1 / UNLIKE < latest / every < UNLIKE:
+        return ""
+    return (
+        f"{percent(every)} of all rows are cases, but {percent(latest)} of people’s latest rows, which "
+        "the matrix and the rules count. To study such a history, count only each person’s first row."
+    )
 
 
 def terms(schema: Schema) -> int:

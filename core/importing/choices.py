@@ -49,6 +49,7 @@ class Choices(Frozen):
     told_decimal: bool = False
     """Whether the file's decimal mark had to be given, so that the next file's is not assumed either."""
     eligibility: tuple[Criterion | str, ...] = ()
+    first_rows: bool | None = None
     framing: Framing | None = None
     """Where the table was made of a FHIR or OMOP export."""
 

@@ -274,6 +274,7 @@ class Draft:
                 source=self.choices.outcome if self.choices.cuts else None,
             ),
             eligibility=self.eligibility,
+            first_rows=bool(self.choices.first_rows),
         )
         frame = pd.DataFrame({name: typed.values for name, typed in self.columns.items()}, copy=False)
         person = schema.name_of(Role.ID)

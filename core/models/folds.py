@@ -95,7 +95,7 @@ class FoldModels(Folds[Blend]):
     def row_risks(self, rows: Table) -> Floats:
         """The risk that each row's own values give; NaN for the ineligible.
 
-        A person's one risk is that of their latest row: index the result with `rows.latest`.
+        A person's one risk is that of one row: index the result with `rows.speaker`.
         """
         return self.route(rows, self.columns, self.risks)
 

@@ -129,6 +129,8 @@ def _set(draft: Draft, what: str, slot: Any, value: Any) -> Change:
             return lambda choices: choices.but(cut_upward=value)
         case "negatives":
             return lambda choices: choices.but(negatives_callable=value == "callable")
+        case "rows":
+            return lambda choices: choices.but(first_rows=value == "first")
         case "class":
             if (level := outcome_values(draft).get(slot)) is None:
                 raise UserError("The outcome was changed in another tab. This is how it stands now.")

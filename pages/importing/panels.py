@@ -13,8 +13,9 @@ from core import phrasing
 from core.analysis.review import Review
 from core.data.columns import Column, Kind, Role
 from core.data.headcount import Headcount
+from core.data.schema import Schema
 from core.errors import Question, UserError, listing
-from core.importing.advice import size_advice
+from core.importing.advice import row_advice, size_advice
 from core.importing.drafting import Draft
 from core.importing.extending import Extended
 from core.importing.outcome import YES_OR_NO
@@ -136,6 +137,8 @@ def outcome(draft: Draft) -> Component:
         body += _cuts(draft)
     if draft.rows is not None:
         body.append(_negatives(called=draft.rows.schema.outcome.negatives_callable))
+        if draft.headcount.other_rows:
+            body += _several_rows(draft.rows.schema, draft.headcount)
     return card("Outcome", body, name="needed" if questions else "")
 
 
@@ -227,16 +230,27 @@ def people(draft: Draft) -> Component:
         body.append(headcount(schema, count))
         if not schema.having(Role.ID):
             body.append(html.P("No column is the id, so each row counts as a person.", className="note"))
-        if count.earlier_rows and not schema.having(Role.INDEX_DATE):
-            body.append(
-                html.P(
-                    "With no index date, a person's last row in the file gives their outcome and risk.",
-                    className="note",
-                )
-            )
         if advice := size_advice(schema, count):
             body.append(html.P(advice, className="note note-caution"))
     return card("Who is eligible", body, tools=[ELIGIBILITY.opener("Add a condition", "review")])
+
+
+def _several_rows(schema: Schema, count: Headcount) -> list[Component]:
+    options = [
+        {"value": "latest", "label": "the latest, though the model learns from all"},
+        {"value": "first", "label": "the first, and no other"},
+    ]
+    answers = dbc.RadioItems(
+        id=setter("rows"), options=options, value="first" if schema.first_rows else "latest"
+    )
+    order = (
+        "" if schema.having(Role.INDEX_DATE) else "With no index date, rows go by their order in the file."
+    )
+    notes = ((order, "note"), (row_advice(count), "note note-caution"))
+    return [
+        html.Fieldset([html.Legend("Of a person’s several rows, count"), answers]),
+        *(html.P(text, className=look) for text, look in notes if text),
+    ]
 
 
 def _eligibility(draft: Draft, columns: list[Column]) -> list[str]:

@@ -97,7 +97,7 @@ def register(dash: Dash) -> None:
             return [state("people", "Too few to compare", html.P(f"{contest.TOO_FEW} Widen the cohort."))]
         rows = [_row(study, trial, found.get(trial)) for trial in contest.ranked(entrants, found)]
         head = html.Thead(html.Tr([html.Th(title, scope="col") for title in HEADER]))
-        repeated = "" if len(study.rows) == study.rows.person.max() + 1 else ", one for each row of a person,"
+        repeated = ", one for each row of a person," if study.rows.learns_from_more_rows else ""
         unseen = "each model but the study’s" if may_have_seen(study) else "each model"
         return [
             html.P(contest.summary(study, found), className="lead-in"),

@@ -71,7 +71,8 @@ class Charts:
             "Some people have several rows. The matrix and the curves that follow the slider count each "
             f"person’s latest, of which {phrasing.percent(cases / known)} are cases. Which row is the "
             "latest can depend on the outcome, so AUROC, average precision and calibration count all "
-            f"{found.rows:,}, of which {phrasing.percent(found.cases / found.rows)} are cases."
+            f"{found.rows:,}, of which {phrasing.percent(found.cases / found.rows)} are cases. "
+            "To count only first rows, press “Change the outcome, roles or labels” on the Data page."
         )
         return [html.P(told, id="threshold-rows", className="alert alert-light")]
 

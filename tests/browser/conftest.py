@@ -5,7 +5,7 @@ from core.workspace.scope import Scope
 from tests.browser.dashboard import Dashboard, browser_program, chromium
 from tests.support import RISKMAP, needs, serving
 
-# With no graphics card, compositing is cheaper in software than through an emulated one. And under Playwright,
+# With no graphics card, compositing is cheaper in software than through an emulated one. Under Playwright,
 # V8 would parse each library a second time to find the lines of its stack traces.
 THRIFTY = ("--disable-gpu-compositing", "--js-flags=--no-enable-lazy-source-positions")
 

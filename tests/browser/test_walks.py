@@ -214,7 +214,12 @@ def test_an_analyst_takes_a_zip_of_admissions_to_a_validated_model_and_confirmed
     board.press("diabetic_data.csv")
     board.choose("The column that says who is a case", "Readmitted")
     board.choose("Meaning of <30", "Case")
-    board.expect("#import-summary").to_contain_text(f"{len(latest):,} people, {latest['case'].sum():,} cases")
+    board.expect("main").to_contain_text(f"{rows['case'].mean():.1%} of all rows are cases")
+    for word, counted in (("first", rows.drop_duplicates("patient_nbr")), ("latest", latest)):
+        page.get_by_label(f"the {word}, ").check()
+        summary = f"{len(counted):,} people, {counted['case'].sum():,} cases"
+        board.expect("#import-summary").to_contain_text(summary)
+        board.settle()
     board.press("Open the study")
     page.locator("#threshold-tp:not(:empty)").wait_for(timeout=TRAINING_MS)
     study = scope.study("dataset_diabetes")

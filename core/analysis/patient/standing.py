@@ -100,7 +100,7 @@ def _ranked(study: Study) -> _Ranked:
         float(risk.sum() / max(1, len(risk))),
         tuple(bars.tolist()),
         row_risk[rows],
-        (every.speaks.cumsum() - 1)[every.latest[rows]],
+        (every.speaks.cumsum() - 1)[every.speaker[rows]],
         every.case[rows],
         not every.speaks[rows].all(),
     )

@@ -231,7 +231,7 @@ def _far_more(counts: Sequence[int], out_of: Sequence[float], times: float) -> b
 def _rows_of(study: Study, people: Mask) -> Mask:
     chosen = np.zeros(len(study.rows), dtype=bool)
     chosen[study.rows.speaks] = people
-    return chosen[study.rows.latest]
+    return chosen[study.rows.speaker]
 
 
 def _why(evidence: str) -> str:

@@ -100,6 +100,6 @@ def overlap(study: Study, cohort: Cohort, target: Target, rules: Sequence[Condit
 
 
 def people_in(study: Study, cohort: Cohort, rules: Sequence[Conditions]) -> pd.DataFrame:
-    """The latest row of each person of the cohort who meets any of the rules."""
+    """The row of each person of the cohort who meets any of the rules."""
     met = reduce(np.logical_or, (members(study, Cohort(conditions=rule)) for rule in rules))
     return study.people.frame[members(study, cohort) & met]

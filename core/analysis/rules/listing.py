@@ -153,5 +153,5 @@ def _list(study: Study, rules: Sequence[Rule], search: Search, ground: Ground) -
         rules=tuple(rules),
         search=search.model_copy(update={"found": ()}),
         everyone=ground.known.cover(ground.covers(())),
-        last_rows=bool((study.rows.trainable & ~study.rows.speaks).any()),
+        last_rows=study.rows.learns_from_more_rows,
     )

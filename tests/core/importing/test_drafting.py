@@ -150,6 +150,8 @@ def test_the_latest_row_by_index_date_speaks_for_a_person(dates):
     assert table.people().positions.tolist() == [0, 3]
     assert table.frame["seen"][3] == pd.Timestamp("2026-02-01")
     assert table_of(frame.drop(columns="seen"), outcome="ill").people().positions.tolist() == [2, 3]
+    first = table_of(frame, outcome="ill", roles=(("seen", Role.INDEX_DATE),), first_rows=True)
+    assert first.people().positions.tolist() == [1, 3]
 
 
 def test_times_of_day_are_kept_however_they_are_written():
