@@ -8,16 +8,7 @@ import typer
 from app.cli import files, sources
 from app.cli.groups import with_options
 from app.cli.models import performance_json
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    SchedulerOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    exporting,
-    open_cohort,
-)
+from app.cli.options import JsonOption, SchedulerOption, Whom, exporting
 from app.cli.output import note, progress, report
 from core import phrasing
 
@@ -25,14 +16,8 @@ if TYPE_CHECKING:
     from core.reading.options import Reading
 
 
-def train(
-    name: StudyArgument,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    _scheduler: SchedulerOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_options(whom=Whom)
+def train(whom: Whom, _scheduler: SchedulerOption = None, as_json: JsonOption = False) -> None:
     """Train the model and measure it on unseen people.
 
     The model always learns from everyone; --where chooses whom it is measured on.
@@ -42,7 +27,7 @@ def train(
     from core.analysis.refresh.external import is_selective
     from core.analysis.validation import model_performance
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     if is_selective(study):
         note(caution(study).text)
     model = risks.retrain(study, progress)
@@ -64,9 +49,9 @@ def train(
     )
 
 
-@with_options(reading=files.reading_of, joins=files.Joins)
+@with_options(whom=Whom, reading=files.reading_of, joins=files.Joins)
 def score(
-    name: StudyArgument,
+    whom: Whom,
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
     file: Annotated[
         Path | None,
@@ -83,10 +68,7 @@ def score(
     *,
     reading: "Reading",
     joins: files.Joins,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
     _scheduler: SchedulerOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write each person's risk."""
@@ -96,9 +78,9 @@ def score(
     from core.reading.partitions import partitions
     from core.sources.exports import is_export
 
-    source = sources.Source(file, query, database, workspace)
+    source = sources.Source(file, query, database, whom.workspace)
     files.refuse_to_overwrite(out, file, *joins.paths)
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     risks.train(study, progress)
     if not (source or index_date):
         scores = score_study(study, cohort)

@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from app.cli.groups import with_options
 from app.cli.options import (
     DAY,
     ByOption,
-    CohortOption,
     JsonOption,
     StudyArgument,
-    WhereOption,
+    Whom,
     WorkspaceOption,
     exporting,
-    open_cohort,
     open_scope,
 )
 from app.cli.output import note, progress, report
@@ -34,8 +33,9 @@ Statuses = Literal["to-call", "no-answer", "wrong-number", "booked", "declined",
 Placements = Literal["opted-out", "moved", "died", "palliative", "removed", "added", "by-risk"]
 
 
+@with_options(whom=Whom)
 def calls(
-    name: StudyArgument,
+    whom: Whom,
     out: Annotated[Path, typer.Option(help="The file to write: .csv, .xlsx, or .html to print.")],
     capacity: CapacityOption = None,
     practice: Annotated[str | None, typer.Option(help="Only this practice's people.")] = None,
@@ -44,15 +44,12 @@ def calls(
     ] = "to-call",
     assignee: Annotated[str | None, typer.Option(help="Only those assigned to this name.")] = None,
     due: Annotated[bool, typer.Option("--due", help="Leave out call-backs that are still to come.")] = False,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the call list, highest risk first."""
     from core.analysis.calls.listing import Narrowing
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     narrowing = Narrowing(view=view, practice=practice, assignee=assignee, due=due, capacity=capacity)
     result, lines = written(study, cohort, narrowing, out)
     report(result, as_json, lines)

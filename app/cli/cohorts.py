@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    cohort_of,
-    open_cohort,
-    open_scope,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, Whom, cohort_of, open_scope
 from app.cli.output import note, report
 from core import phrasing
 from core.errors import UserError
@@ -25,10 +17,9 @@ if TYPE_CHECKING:
 IdFile = Path | None
 
 
+@with_options(whom=Whom)
 def cohort(
-    name: StudyArgument,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
+    whom: Whom,
     only: Annotated[IdFile, typer.Option(help="A text file of ids: keep only these people.")] = None,
     include: Annotated[IdFile, typer.Option(help="A text file of ids: add these people.")] = None,
     exclude: Annotated[IdFile, typer.Option(help="A text file of ids: leave these people out.")] = None,
@@ -36,7 +27,6 @@ def cohort(
     save: Annotated[str | None, typer.Option(help="Keep the cohort under this name.")] = None,
     forget: Annotated[str | None, typer.Option(help="Remove this cohort's name.")] = None,
     as_study: Annotated[str | None, typer.Option(help="Copy its people to a new study of this name.")] = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show how many people each step of a cohort removes, and list the named cohorts."""
@@ -45,7 +35,7 @@ def cohort(
     from core.analysis.selection import flow, widened
     from core.workspace.cohorts import name_cohort, named_cohorts, unname_cohort
 
-    study, chosen = open_cohort(workspace, name, where, cohort_name)
+    study, chosen = whom.open()
     unknown: list[str] = []
     lists: dict[IdUse, IdFile] = {"only": only, "included": include, "excluded": exclude}
     for use, path in lists.items():
@@ -62,7 +52,7 @@ def cohort(
     if save is not None:
         name_cohort(study, save, chosen)
     if as_study is not None:
-        study_of_cohort(open_scope(workspace), study, chosen, as_study)
+        study_of_cohort(open_scope(whom.workspace), study, chosen, as_study)
 
     found, named = flow(study, chosen), list(named_cohorts(study))
     report(
@@ -83,17 +73,12 @@ def cohort(
     )
 
 
-def partitions(
-    name: StudyArgument,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_options(whom=Whom)
+def partitions(whom: Whom, as_json: JsonOption = False) -> None:
     """Suggest ways to part a cohort into groups that differ in their outcome, best first."""
     from core.analysis import partitions as analysis
 
-    study, chosen = open_cohort(workspace, name, where, cohort_name)
+    study, chosen = whom.open()
     found, levels = analysis.partitions(study, chosen), study.schema.outcome_column.levels
     report(
         {
@@ -116,14 +101,12 @@ def partitions(
     )
 
 
+@with_options(whom=Whom)
 def compare(
-    name: StudyArgument,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
+    whom: Whom,
     versus: Annotated[list[str] | None, typer.Option(help="A condition of the second cohort.")] = None,
     versus_cohort: Annotated[str | None, typer.Option(help="The second cohort's name.")] = None,
     out: Annotated[Path | None, typer.Option(help="A CSV file for the table.")] = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Set two cohorts side by side in a Table 1. With no second cohort, it is everyone else."""
@@ -131,9 +114,9 @@ def compare(
     from core.analysis.table_one import table_one
     from core.data.exporting import write_table
 
-    if not (where or cohort_name):
+    if not (whom.where or whom.cohort):
         raise UserError("Say whom to compare, with --where or --cohort.")
-    study, first = open_cohort(workspace, name, where, cohort_name)
+    study, first = whom.open()
     second = cohort_of(study, versus, versus_cohort) if versus or versus_cohort else None
     found = comparison.compare(study, first, second)
     table = table_one(found, ("First", "The rest" if second is None else "Second"))

@@ -18,11 +18,14 @@ def with_options(**groups: Callable[..., object]) -> Callable[[Command], Command
             made = {name: groups[name](**{key: given.pop(key) for key in parts[name]}) for name in groups}
             command(**given, **made)
 
+        own = signature(command).parameters
         options = [
             option.replace(kind=Parameter.KEYWORD_ONLY)
-            for name, own in signature(command).parameters.items()
-            for option in parts.get(name, {name: own}).values()
+            for name in own
+            for option in parts.get(name, {name: own[name]}).values()
         ]
+        # The help gives a command's own options before those that it shares.
+        options.sort(key=lambda option: option.name not in own and option.default is not Parameter.empty)
         run.__signature__ = Signature(options)  # type: ignore[attr-defined]
         run.__annotations__ = {option.name: option.annotation for option in options}
         return run

@@ -9,14 +9,12 @@ import typer
 from app.cli import files
 from app.cli.groups import with_options
 from app.cli.options import (
-    CohortOption,
     JsonOption,
     SchedulerOption,
     StudyArgument,
-    WhereOption,
+    Whom,
     WorkspaceOption,
     finite,
-    open_cohort,
     open_scope,
 )
 from app.cli.output import note, progress, report
@@ -98,18 +96,16 @@ def labs(
     )
 
 
+@with_options(whom=Whom)
 def panels(
-    name: StudyArgument,
+    whom: Whom,
     tests: Annotated[list[str] | None, typer.Option(help="The columns that are tests, as A,B.")] = None,
     min_support: Annotated[
         float,
         typer.Option(min=0.0001, max=1, callback=finite, help="The least share of people who have a group."),
     ] = 0.05,
     depth: Annotated[int | None, typer.Option(min=1, max=10, help="Of the trees. Default: tuned.")] = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
     _scheduler: SchedulerOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the groups of tests that people have, and train and measure a model for each."""
@@ -119,7 +115,7 @@ def panels(
     from core.analysis.labs.tests import lab_tests
     from core.data.columns import Role
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     chosen = lab_tests(study, split(tests, [column.name for column in study.schema.columns]))
     if not chosen:
         raise UserError(

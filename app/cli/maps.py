@@ -5,15 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    exporting,
-    open_cohort,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, Whom, exporting
 from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
@@ -21,8 +14,9 @@ from core.errors import UserError
 Names = list[str] | None
 
 
+@with_options(whom=Whom)
 def draw_map(
-    name: StudyArgument,
+    whom: Whom,
     projection: Annotated[
         Literal["pca", "lda", "lda2", "umap"],
         typer.Option(help="PC1 by PC2, PC1 by the discriminant, the first two discriminants, or UMAP."),
@@ -32,9 +26,6 @@ def draw_map(
     without: Annotated[Names, typer.Option(help="Columns to leave out.")] = None,
     weight: Annotated[Names, typer.Option(help="How hard a column pulls, as in bmi=2. Repeatable.")] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Fit the axes on the cohort alone.")] = False,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Give a map's anchors and its cross-validated error."""
@@ -49,7 +40,7 @@ def draw_map(
     from core.data.exporting import write_table
     from core.projections.anchors import anchors_of
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     schema = study.schema
     names = [column.name for column in schema.columns]
     weights = {column.name: 1.0 for column in chosen_variables(schema, split(factors, names))}

@@ -4,15 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    SchedulerOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    open_cohort,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, SchedulerOption, Whom
 from app.cli.output import progress, report
 from core import phrasing
 from core.errors import UserError
@@ -34,20 +27,18 @@ def performance_json(found: "Performance") -> dict[str, Any]:
     return flat
 
 
+@with_options(whom=Whom)
 def models(
-    name: StudyArgument,
+    whom: Whom,
     model: Annotated[list[str] | None, typer.Option(help="Only this model. Repeatable.")] = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
     _scheduler: SchedulerOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train other models on the cohort, and compare them with the study's own."""
     from core.analysis import contest, risks, trials
     from core.models.recipes import named
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     order = contest.contest(study, cohort)
     if model:
         order = order.model_copy(
@@ -81,19 +72,14 @@ def models(
     report({"models": listed}, as_json, [contest.summary(study, found), *remarks], header, rows)
 
 
-def tree(
-    name: StudyArgument,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_options(whom=Whom)
+def tree(whom: Whom, as_json: JsonOption = False) -> None:
     """Grow and prune a decision tree on the cohort, and list its leaves."""
     from core.analysis import trials
     from core.data.conditions import describe_all
     from core.models.recipes import TREE
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     trial = trials.Trial(recipe=TREE, trained_on=cohort)
     trials.run(study, trials.Order.of(study, trial), progress)
     found = trials.findings(study, trial)
@@ -124,8 +110,9 @@ def tree(
     )
 
 
+@with_options(whom=Whom)
 def variants(
-    name: StudyArgument,
+    whom: Whom,
     model: Annotated[str, typer.Option(help="The model to correct.")] = "tree",
     keep: Annotated[int | None, typer.Option(help="Predictors that selection keeps. Default: half.")] = None,
     smote: Annotated[
@@ -137,10 +124,7 @@ def variants(
     ] = None,
     part_by: Annotated[str | None, typer.Option(help="Train for each suggested part by this column.")] = None,
     part: Annotated[list[str] | None, typer.Option(help="Train for this named cohort. Repeatable.")] = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
     _scheduler: SchedulerOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Cross a model with the four ways of treating rare classes."""
@@ -150,7 +134,7 @@ def variants(
 
     if part and part_by:
         raise UserError("Give --part or --part-by, not both.")
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     learner = named(model, [Recipe(learner=learner) for learner in CROSSABLE]).learner
     settings = _settings(study, analysis.suggested_settings(study, cohort), keep, smote or [], cost or [])
     parts = analysis.parts_by(study, cohort, part_by) if part_by else analysis.named_parts(study, part or ())

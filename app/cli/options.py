@@ -2,6 +2,7 @@
 
 import math
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,11 +19,6 @@ WorkspaceOption = Annotated[
     typer.Option("--workspace", help="The workspace's folder. Default: RISKMAP_WORKSPACE, else your own."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-WhereOption = Annotated[
-    list[str] | None,
-    typer.Option("--where", help="Only people who meet this, as in 'age >= 40'. Repeatable."),
-]
-CohortOption = Annotated[str | None, typer.Option("--cohort", help="Only the people of this named cohort.")]
 ByOption = Annotated[str | None, typer.Option(help="Who is doing this. Default: your user name.")]
 DAY = ["%Y-%m-%d"]
 
@@ -79,11 +75,20 @@ def exporting(whose: "Study | Scope", what: str, out: Path) -> None:
     whose.audit(Action.EXPORT, f"{what} to {out.resolve()}")
 
 
-def open_cohort(
-    workspace: Path | None, name: str, where: list[str] | None, cohort_name: str | None
-) -> tuple["Study", "Cohort"]:
-    study = open_scope(workspace).study(name)
-    return study, cohort_of(study, where, cohort_name)
+@dataclass(frozen=True)
+class Whom:
+    """The options that name a study and a cohort of it, as a group for `with_options`."""
+
+    name: StudyArgument
+    where: Annotated[
+        list[str] | None, typer.Option(help="Only people who meet this, as in 'age >= 40'. Repeatable.")
+    ] = None
+    cohort: Annotated[str | None, typer.Option(help="Only the people of this named cohort.")] = None
+    workspace: WorkspaceOption = None
+
+    def open(self) -> tuple["Study", "Cohort"]:
+        study = open_scope(self.workspace).study(self.name)
+        return study, cohort_of(study, self.where, self.cohort)
 
 
 def cohort_of(study: "Study", where: list[str] | None, name: str | None) -> "Cohort":

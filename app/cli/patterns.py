@@ -5,21 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from app.cli.discovery import NOTE_SECONDS, OutOption, UseOption, WithoutOption, variables_of
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    open_cohort,
-    share,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, Whom, share
 from app.cli.output import progress, report
 from core import phrasing
 
 
+@with_options(whom=Whom)
 def patterns(
-    name: StudyArgument,
+    whom: Whom,
     no_outcome: Annotated[bool, typer.Option("--no-outcome", help="Look at the variables alone.")] = False,
     strength: Annotated[
         float | None,
@@ -31,9 +25,6 @@ def patterns(
         str | None, typer.Option(help="Also give the evidence for the person with this id.")
     ] = None,
     out: OutOption = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find values that go together, and measure how well they tell cases apart."""
@@ -45,7 +36,7 @@ def patterns(
     from core.data.exporting import write_table
     from core.patterns.settings import STRENGTH, Settings
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     schema, told = study.schema, now_and_then(progress, NOTE_SECONDS)
     settings = Settings(
         columns=variables_of(schema, use, without), strength=STRENGTH if strength is None else strength

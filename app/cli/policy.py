@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli.groups import with_options
 from app.cli.options import (
     ByOption,
-    CohortOption,
     JsonOption,
     StudyArgument,
-    WhereOption,
+    Whom,
     WorkspaceOption,
     exporting,
     finite,
-    open_cohort,
     open_scope,
 )
 from app.cli.output import note, progress, report
@@ -192,12 +191,10 @@ def import_model(
     report({"model": model.number, "doubts": doubts}, as_json, [told])
 
 
+@with_options(whom=Whom)
 def write_report(
-    name: StudyArgument,
+    whom: Whom,
     out: Annotated[Path, typer.Option(help="The .html file to write.")],
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the validation report. It holds nothing about any one patient."""
@@ -207,7 +204,7 @@ def write_report(
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError("The report is a web page. Give a name that ends in .html, and print it for a PDF.")
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     if study.policy and study.policy.score and not (study.model or study.people.enough_to_learn):
         raise UserError(
             "The report is of a model, and this study goes by a score and has too few cases for one."

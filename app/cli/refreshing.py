@@ -10,17 +10,7 @@ from app.cli import files, sources
 from app.cli.calls import CapacityOption, written
 from app.cli.groups import with_options
 from app.cli.models import performance_json
-from app.cli.options import (
-    DAY,
-    ByOption,
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    open_cohort,
-    open_scope,
-)
+from app.cli.options import DAY, ByOption, JsonOption, StudyArgument, Whom, WorkspaceOption, open_scope
 from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
@@ -125,20 +115,18 @@ def _changes(study: "Study") -> tuple[dict[str, Any], list[str], list[tuple[str,
     return result, lines, rows
 
 
+@with_options(whom=Whom)
 def validate(
-    name: StudyArgument,
+    whom: Whom,
     recalibrate: Annotated[
         bool, typer.Option("--recalibrate", help="Add a model that is recalibrated to this version.")
     ] = False,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure the model in use on the newest extract's people whom it was not trained on."""
     from core.analysis.refresh import external
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     if not external.is_external(study):
         raise UserError(
             "There is no later extract or imported model to validate. `riskmap train` measures this one."

@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from app.cli.discovery import NOTE_SECONDS, OutOption, UseOption, WithoutOption, variables_of
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    finite,
-    open_cohort,
-    open_scope,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, Whom, finite, open_scope
 from app.cli.output import progress, report
 from core import phrasing
 from core.errors import UserError
@@ -33,8 +25,9 @@ UNUSED = {
 Order = Literal["coverage", "support", "confidence", "sensitivity", "lift", "wracc", "odds_ratio", "alphabet"]
 
 
+@with_options(whom=Whom)
 def rules(
-    name: StudyArgument,
+    whom: Whom,
     method: Annotated[Literal["hotspot", "exact"], typer.Option(help="The search.")] = "hotspot",
     level: Annotated[
         str | None, typer.Option("--class", help="The class to find. Default: any case.")
@@ -82,9 +75,6 @@ def rules(
     sort: Annotated[Order | None, typer.Option(help="The order of the list.")] = None,
     check_on: Annotated[str | None, typer.Option(help="Try the rules on this other study too.")] = None,
     out: OutOption = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find and confirm groups with many cases, or groups that a model gets wrong."""
@@ -97,8 +87,8 @@ def rules(
     from core.data.exporting import write_table
     from core.rules.settings import Settings
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
-    other = None if check_on is None else open_scope(workspace).study(check_on)
+    study, cohort = whom.open()
+    other = None if check_on is None else open_scope(whom.workspace).study(check_on)
     given = {
         "method": "exact" if errors_of else method,
         "columns": variables_of(study.schema, use, without),

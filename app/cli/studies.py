@@ -5,16 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    exporting,
-    open_cohort,
-    open_scope,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, StudyArgument, Whom, WorkspaceOption, exporting, open_scope
 from app.cli.output import progress, report
 from core.errors import UserError
 from core.phrasing import counted
@@ -65,19 +57,17 @@ def rename(
     report({"study": new_name}, as_json, [f"'{name}' is now '{new_name}'."])
 
 
+@with_options(whom=Whom)
 def export(
-    name: StudyArgument,
+    whom: Whom,
     out: Annotated[Path, typer.Option(help="The file to write, as .csv, .xlsx or .parquet.")],
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write a study's rows as they are stored, cleaned and with their constructed columns."""
     from core.analysis.extracts import rows_of
     from core.data.exporting import write_table
 
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     rows = rows_of(study, cohort)
     exporting(study, "rows", out)
     write_table(rows, out)

@@ -4,16 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.options import (
-    CohortOption,
-    JsonOption,
-    StudyArgument,
-    WhereOption,
-    WorkspaceOption,
-    finite,
-    open_cohort,
-    share,
-)
+from app.cli.groups import with_options
+from app.cli.options import JsonOption, Whom, finite, share
 from app.cli.output import note, progress, report
 from core import phrasing
 from core.errors import UserError
@@ -29,8 +21,9 @@ if TYPE_CHECKING:
 GROUP_RATES = ("flagged", "sensitivity", "ppv")
 
 
+@with_options(whom=Whom)
 def threshold(
-    name: StudyArgument,
+    whom: Whom,
     at: Annotated[float | None, typer.Option(callback=share, help="Flag from this risk up.")] = None,
     sensitivity: Annotated[
         float | None, typer.Option(callback=share, help="Find at least this share of the cases.")
@@ -48,9 +41,6 @@ def threshold(
         str | None,
         typer.Option(help="Compare with another threshold, or another model at the same workload."),
     ] = None,
-    where: WhereOption = None,
-    cohort_name: CohortOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Count what a threshold finds and misses. With no choice, use the adopted or the suggested one."""
@@ -68,7 +58,7 @@ def threshold(
     given = [(way, amount) for way, amount in ways.items() if amount is not None]
     if len(given) > 1:
         raise UserError("Give only one of --at, --sensitivity, --specificity, --cost and --capacity.")
-    study, cohort = open_cohort(workspace, name, where, cohort_name)
+    study, cohort = whom.open()
     risks.train(study, progress)
     if told := caution(study).text:
         note(told)
