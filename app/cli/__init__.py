@@ -11,6 +11,7 @@ from app.cli import (
     backups,
     calls,
     cohorts,
+    conditions,
     importing,
     labs,
     maps,
@@ -21,7 +22,6 @@ from app.cli import (
     refreshing,
     rules,
     serving,
-    sources,
     studies,
     threshold,
     users,
@@ -42,7 +42,7 @@ cli = typer.Typer(
 cli.command()(serving.demo)
 cli.command()(serving.serve)
 cli.command("import")(importing.import_file)
-cli.command()(sources.conditions)
+cli.command()(conditions.conditions)
 cli.command()(studies.examples)
 cli.command()(studies.studies)
 cli.command()(studies.rename)

@@ -1,4 +1,4 @@
-"""The one route from a file, a FHIR or OMOP export or a SQL query to a sheet; and an export's conditions."""
+"""The one route from a file, a FHIR or OMOP export or a SQL query to a sheet."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli import files
-from app.cli.options import JsonOption, WorkspaceOption, open_scope
-from app.cli.output import note, report
+from app.cli.options import open_scope
+from app.cli.output import note
 from core.errors import UserError
-from core.phrasing import counted, day, people
 
 if TYPE_CHECKING:
     from core.analysis.framed import Framed
@@ -73,7 +72,7 @@ class Source:
     workspace: Path | None
 
     def __post_init__(self) -> None:
-        _refuse_url(self.file)
+        refuse_url(self.file)
         if self.file and self.query is not None:
             raise UserError("Give a file or --query, not both.")
 
@@ -92,7 +91,7 @@ class Source:
         if not self:
             raise UserError("Give a file, a FHIR or OMOP export, or --query with --database.")
         if self.file and is_export(self.file, self.file.name, reading):
-            with _staged(self.file, reading, self.workspace) as staged:
+            with staging(self.file, reading, self.workspace) as staged:
                 framed = frame(staged, framing(staged), unwatched)
             return Taken(framed.sheet, self.file.resolve().name, framed)
         if self.file and self.file.suffix.lower() != ".sql":
@@ -169,45 +168,8 @@ def flow_json(taken: Taken) -> dict[str, object]:
     return {"index_date": str(flow.framing.index), "horizon": flow.framing.horizon, **counts}
 
 
-def conditions(
-    export: Annotated[Path, typer.Argument(help="A FHIR or OMOP export: a folder, a zip or a file.")],
-    search: Annotated[str, typer.Option(help="Only those with these words in their name or code.")] = "",
-    day_first: files.DayFirstOption = None,
-    encoding: files.EncodingOption = None,
-    quotes: files.QuotesOption = None,
-    skip_faulty: files.SkipOption = False,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """List the conditions in an export, from which to choose an outcome."""
-    from core.sources.codes import codes_in
-
-    _refuse_url(export)
-    reading = files.reading_of(day_first=day_first, encoding=encoding, quotes=quotes, skip_faulty=skip_faulty)
-    with _staged(export, reading, workspace) as staged:
-        facts, codes = (
-            staged.facts,
-            [code for code in codes_in(staged) if code.main and code.mentions(search)],
-        )
-    listed = [
-        {"code": c.code, "system": c.system, "name": c.name, "people": c.people, "also": c.also}
-        for c in codes
-    ]
-    heading = (
-        f"{facts.standard} records of {people(facts.people)}, from {day(facts.first_day)} to "
-        f"{day(facts.last_day)}, with {counted(len(codes), 'condition')}{' like that' * bool(search)}."
-    )
-    report(
-        facts.model_dump(mode="json", exclude={"stated_periods", "decimal"}) | {"conditions": listed},
-        as_json,
-        [heading, *facts.notes],
-        ("Code", "System", "Name", "People", "Also coded"),
-        [(c.code, c.system, c.name, f"{c.people:,}", ", ".join(c.also[:3])) for c in codes],
-    )
-
-
 @contextmanager
-def _staged(path: Path, reading: "Reading", workspace: Path | None) -> Iterator["Staged"]:
+def staging(path: Path, reading: "Reading", workspace: Path | None) -> Iterator["Staged"]:
     """Within the workspace, since it holds patients."""
     from core.base import unwatched
     from core.sources.exports import stage
@@ -219,7 +181,7 @@ def _staged(path: Path, reading: "Reading", workspace: Path | None) -> Iterator[
         yield stage(path, path.resolve().name, reading, folder / "export", today(), unwatched)
 
 
-def _refuse_url(file: Path | None) -> None:
+def refuse_url(file: Path | None) -> None:
     """A message about a missing file would quote it, password and all."""
     if file and re.match(r"[\w+]{2,}:[/\\]", str(file)):
         raise UserError("That is a URL, not a file. Give a database's URL with --database, and --query.")

@@ -2,7 +2,8 @@
 
 from datetime import date, timedelta
 
-from core.analysis.framed import Flow, Framed, count, frame, later_framing
+from core.analysis.export_flow import Flow, count
+from core.analysis.framed import Framed, frame, later_framing
 from core.errors import UserError
 from core.importing.framing import Framing
 from core.keys import content_key

@@ -2,18 +2,17 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
-from textwrap import shorten
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from core import phrasing
+from core.analysis.export_flow import Flow, followed
 from core.analysis.labs.adding import FEWEST_VALUES, Addition
 from core.analysis.labs.tests import LabTest, describe, records
 from core.base import Progress
@@ -25,18 +24,16 @@ from core.importing.choices import Choices, ColumnChoices
 from core.importing.framing import Framing, Origin
 from core.importing.values import MAX_LABEL
 from core.labs.catalogue import category_of, known
-from core.labs.options import MAX_LOOK_BACK, Parts, Window
+from core.labs.options import Parts, Window
 from core.labs.results import read_results
 from core.labs.summarising import summarise
 from core.labs.windows import windows
 from core.reading.cells import Text, cells_of, filled
 from core.reading.options import Reading
 from core.reading.sheet import Field, Sheet
-from core.sources.codes import codes_in, meant
-from core.sources.following import LEFT_OUT, UNLABELLED, Fate, follow
+from core.sources.following import Fate
 from core.sources.history import History, Item
 from core.sources.staging import Staged
-from core.sources.terms import short_label
 from core.workspace.records import today
 from core.workspace.study import Study
 
@@ -45,7 +42,6 @@ ROLES = {ID: Role.ID, EXCLUDED: Role.EXCLUSION} | dict.fromkeys(
     ("name", "phone", "email", "mrn"), Role.CONTACT
 )
 LABELS = {"mrn": "Record number", "email": "E-mail"}
-NAME_SHOWN = 48
 PARTS = Parts(id="id", test="test", value="value", time="time", unit="unit")
 
 _PEOPLE = f"""
@@ -56,58 +52,6 @@ SELECT id, CASE fate WHEN '{Fate.CASE}' THEN 'Yes' WHEN '{Fate.FREE}' THEN 'No' 
         ELSE 'No' END AS {EXCLUDED}
 FROM cohort ORDER BY id
 """
-
-
-@dataclass(frozen=True)
-class Flow:
-    """What became of everyone in the export."""
-
-    framing: Framing
-    outcome: str
-    """In words."""
-    counts: dict[Fate, int]
-    last_day: date
-    """Of the export."""
-
-    def total(self, fates: Iterable[Fate]) -> int:
-        return sum(self.counts[fate] for fate in fates)
-
-    @property
-    def people(self) -> int:
-        return self.total(Fate) - self.total(LEFT_OUT)
-
-    @property
-    def sentence(self) -> str:
-        return (
-            f"{self.outcome} from {phrasing.day(self.framing.index)}: "
-            f"{phrasing.counted(self.counts[Fate.CASE], 'case')}, "
-            f"{phrasing.counted(self.counts[Fate.FREE], 'non-case')} and "
-            f"{self.total(UNLABELLED):,} unlabelled, with {self.total(LEFT_OUT):,} left out."
-        )
-
-    @property
-    def lines(self) -> Iterator[str]:
-        yield self.sentence
-        for title, fates in (("Left out", LEFT_OUT), ("Unlabelled", UNLABELLED)):
-            if why := [
-                f"{self.counts[fate]:,} {words}" for fate, words in fates.items() if self.counts[fate]
-            ]:
-                yield f"{title}: {'; '.join(why)}."
-
-    @property
-    def obstacle(self) -> str:
-        """Why no model could learn from it, if none could."""
-        if self.framing.last_day > self.last_day:
-            return (
-                f"The export ends on {phrasing.day(self.last_day)}, before the horizon, so nobody is known "
-                "to have stayed free of it. Choose an earlier index date to learn from, "
-                "and then refresh the study with the same export to list today's patients."
-            )
-        if not (self.counts[Fate.CASE] and self.counts[Fate.FREE]):
-            return (
-                "A study needs both cases and non-cases. Choose other codes, another index date or horizon."
-            )
-        return ""
 
 
 @dataclass(frozen=True)
@@ -129,12 +73,6 @@ class Framed:
         return own.following(earlier or Choices(), self.sheet.names)
 
 
-def count(staged: Staged, framing: Framing) -> Flow:
-    """Only who is in the study, which is quick."""
-    with staged.open() as database:
-        return _followed(database, staged, framing)
-
-
 def later_framing(study: Study, staged: Staged, index: date | None) -> Framing:
     """The study's own, moved to this index date: by default, the day after the export's last record."""
     if study.choices.framing is None:
@@ -149,7 +87,7 @@ def later_framing(study: Study, staged: Staged, index: date | None) -> Framing:
 def frame(staged: Staged, framing: Framing, progress: Progress) -> Framed:
     progress(0, "Following people from the index date")
     with staged.open() as database:
-        flow, wanted = _followed(database, staged, framing), framing.columns
+        flow, wanted = followed(database, staged, framing), framing.columns
         if not flow.people:
             raise UserError(" ".join(["Nobody is left in the study.", *flow.lines]))
         people = database.sql(_PEOPLE.replace("$index", f"DATE '{framing.index}'")).to_arrow_table()
@@ -179,19 +117,6 @@ def name_tests(study: Study) -> None:
                 used, texts = own.used, texts | {"name": own.name, "category": own.category}
             tests.append(LabTest(column=column.name, used=used, **texts))
     describe(study, tests)
-
-
-def _followed(database: duckdb.DuckDBPyConnection, staged: Staged, framing: Framing) -> Flow:
-    if framing.index > today():
-        raise UserError(f"The index date, {framing.index}, is in the future.")
-    if not 0 < framing.look_back <= MAX_LOOK_BACK:
-        raise UserError(f"The days to look back must be a whole number from 1 to {MAX_LOOK_BACK:,}.")
-    codes = meant(framing.codes, codes_in(staged), strict=not framing.columns)
-    counts = follow(database, staged.facts, framing, [code.key for code in codes])
-    first, *rest = dict.fromkeys(short_label(code.key, code.name) for code in codes)
-    more = f" or {phrasing.counted(len(rest), 'other')}" * bool(rest)
-    outcome = f"{shorten(first, NAME_SHOWN, placeholder='…')}{more} within {framing.horizon}"
-    return Flow(framing, outcome, counts, staged.facts.last_day)
 
 
 def _of_people(people: pa.Table, flow: Flow) -> dict[str, Field]:

@@ -9,13 +9,15 @@ from core.sources.staging import Staged
 SERIAL = ("OMOP", "SNOMED")
 """Systems in which codes that start alike have nothing in common."""
 
-_CODES = """
+NAMES = """
+SELECT code, arg_min(name, (-n, name)) AS name
+FROM (SELECT code, name, count(*) AS n FROM {table} GROUP BY ALL) GROUP BY code
+"""
+"""The commonest name of each code in a table."""
+_CODES = f"""
 WITH counted AS (
     SELECT code, count(DISTINCT id) AS people, bool_or(main) AS main FROM conditions GROUP BY code
-), named AS (
-    SELECT code, arg_min(name, (-n, name)) AS name
-    FROM (SELECT code, name, count(*) AS n FROM conditions GROUP BY ALL) GROUP BY code
-), paired AS (
+), named AS ({NAMES.format(table="conditions")}), paired AS (
     SELECT own.code, list(DISTINCT other.code) AS others
     FROM conditions own JOIN conditions other USING (record) WHERE own.main AND NOT other.main GROUP BY 1
 )

@@ -13,9 +13,11 @@ from core.errors import UserError
 from core.reading.files import FORMATS, READERS
 from core.reading.options import Reading
 from core.reading.parquet import read_parquet
-from core.sources import omop, resources
+from core.sources import resources
 from core.sources.fhir import stage_fhir
 from core.sources.members import Member, members
+from core.sources.omop import stage_omop
+from core.sources.omop_files import NEEDED, tables_among
 from core.sources.staging import FACTS_FILE, TABLES, Facts, Staged, Standard, one_row, store, working_in
 
 FILES_TRIED = 20
@@ -65,7 +67,7 @@ def stage(path: Path, name: str, reading: Reading, folder: Path, today: date, pr
             if standard == "FHIR":
                 notes = stage_fhir(_json(files), database, folder, progress)
             else:
-                notes = omop.stage_omop(omop.tables_among(files), reading, database, folder, progress)
+                notes = stage_omop(tables_among(files), reading, database, folder, progress)
             facts = _observed(database, folder, name, standard, today)
         for file in folder.glob("*.parquet"):
             if file.stem not in TABLES:
@@ -76,7 +78,7 @@ def stage(path: Path, name: str, reading: Reading, folder: Path, today: date, pr
 
 
 def _standard(files: Sequence[Member]) -> Standard | None:
-    if set(omop.NEEDED) <= omop.tables_among(files).keys():
+    if set(NEEDED) <= tables_among(files).keys():
         return "OMOP"
     return "FHIR" if any(map(resources.holds_resources, _json(files)[:FILES_TRIED])) else None
 

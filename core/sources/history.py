@@ -18,6 +18,7 @@ from core.reading.categories import as_text
 from core.reading.cells import BLANK, Text, cells_of
 from core.reading.sheet import Field, Sheet
 from core.reading.units import UNIT
+from core.sources.codes import NAMES
 from core.sources.staging import one_row
 from core.sources.terms import column_name, short_label, unit_name
 
@@ -35,20 +36,16 @@ CREATE VIEW recent AS
 FROM results JOIN slots USING (id) WHERE known < DATE '{index}' AND time >= DATE '{start}';
 """
 _NUMBER = f"[<>≤≥= ]*[-+]?[0-9.,]*[0-9](e[-+]?[0-9]+)?( ?{UNIT})?"
-_NAMES = """
-SELECT code, arg_min(name, (-n, name)) AS name
-FROM (SELECT code, name, count(*) AS n FROM {table} GROUP BY ALL) GROUP BY code
-"""
 _ITEMS = f"""
 SELECT 'condition', code, name, people, 0 FROM (
     SELECT code, count(DISTINCT id) AS people FROM earlier GROUP BY code HAVING bool_or(main) OR $any_code
-) JOIN ({_NAMES.format(table="earlier")}) USING (code)
+) JOIN ({NAMES.format(table="earlier")}) USING (code)
 UNION ALL
 SELECT kind, code, name, people, answers FROM (
     SELECT code, count(DISTINCT id) AS people, count(DISTINCT value) AS answers,
         if(avg(regexp_full_match(value, '{_NUMBER}', 'i')::INT) > 0.5, 'test', 'answer') AS kind
     FROM recent GROUP BY code
-) JOIN ({_NAMES.format(table="recent")}) USING (code)
+) JOIN ({NAMES.format(table="recent")}) USING (code)
 ORDER BY people DESC, code
 """
 

@@ -22,6 +22,7 @@ import duckdb
 
 from core.base import Frozen
 from core.labs.summarising import spilling
+from core.phrasing import day, people
 
 TABLES = ("people", "periods", "conditions", "results")
 THREADS = 2
@@ -41,6 +42,11 @@ class Facts(Frozen):
     """Whether the export says when people were observed. Otherwise that is from first record to last."""
     decimal: Literal[".", ","] | None = "."
     notes: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> str:
+        span = f"from {day(self.first_day)} to {day(self.last_day)}"
+        return f"{self.standard} records of {people(self.people)}, {span}"
 
 
 @dataclass(frozen=True)

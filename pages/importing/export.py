@@ -1,57 +1,43 @@
 """A FHIR or OMOP export on its way to review: its outcome, index date and horizon, and who that leaves."""
 
-import json
 from contextlib import nullcontext, suppress
 from typing import Any
-from uuid import uuid4
 
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
-from app.components import Child, aria, button, card, field, number_box, table
+from app.components import Child, button, card, field, number_box, table
 from app.context import services
-from app.presses import Presses
 from app.shell.address import go_to, reopen
 from core import phrasing
 from core.analysis import export_uploads, review
-from core.analysis.framed import Flow
-from core.analysis.labs.uploads import answer
-from core.errors import Question, UserError
+from core.analysis.export_flow import Flow
+from core.errors import UserError
 from core.importing.framing import MOST, Framing, parse_index
 from core.labs.options import SUMMARIES
 from core.sources.codes import Code, codes_in, meant
 from core.sources.following import LEFT_OUT, UNLABELLED, Fate
 from core.workspace.uploads import Upload
 from pages.importing.links import PATH, steps, upload_of
+from pages.importing.reader import Reader
 
-TOKEN, ANSWERED, POLL, WAIT, BAR, MESSAGE, FORM, REPORT, ON, DISCARD = (
-    f"export-{part}"
-    for part in ("token", "answered", "poll", "wait", "bar", "message", "form", "report", "on", "discard")
-)
+FORM, REPORT, ON, DISCARD = (f"export-{part}" for part in ("form", "report", "on", "discard"))
 BOXES = CODES, INDEX, COUNT, UNIT, DAYS, SUMMARY = tuple(
     f"export-{part}" for part in ("codes", "index", "count", "unit", "days", "summary")
 )
-ANSWER = Presses("export-answer", ("topic", "answer"))
-POLL_MS = 500
+READER = Reader("export")
 
 
 def layout(upload: Upload) -> Component:
-    waiting = [
-        html.Progress(id=BAR, max="1", value="0", **aria(label="Share read")),
-        html.Span("Reading the export", id=MESSAGE, role="status"),
-    ]
     tools = [button("Discard", DISCARD), button("Go on to review", ON, look="primary", disabled=True)]
     return html.Div(
         [
-            dcc.Store(id=TOKEN, data=upload.token),
-            dcc.Store(id=ANSWERED),
-            dcc.Interval(id=POLL, interval=POLL_MS),
-            ANSWER.store(),
+            *READER.stores(upload),
             steps(1),
             card(
                 "Whom to list" if upload.plan.refresh else "What to predict",
-                [html.Div(waiting, id=WAIT, className="job"), html.Div(id=FORM, className="form")],
+                [READER.bar("Reading the export"), html.Div(id=FORM, className="form")],
                 tools=[html.P(upload.plan.files[0].name, className="hint"), *tools],
             ),
             html.Div(id=REPORT),
@@ -61,29 +47,15 @@ def layout(upload: Upload) -> Component:
 
 
 def register(dash: Dash) -> None:
-    token = State(TOKEN, "data")
+    READER.register(dash)
+    token = READER.token
 
-    @dash.callback(Output(BAR, "value"), Output(MESSAGE, "children"), Input(POLL, "n_intervals"), token)
-    def follow(_polls: int, token: str) -> tuple[str, str]:
-        share, message = upload_of(token).progress
-        return str(share), message
-
-    @ANSWER.on(dash, token)
-    def answered(pressed: dict[str, Any], token: str) -> None:
-        answer(upload_of(token), pressed["topic"], json.loads(pressed["answer"]))
-        set_props(ANSWERED, {"data": uuid4().hex})
-
-    @dash.callback(
-        Output(FORM, "children"),
-        Input(ANSWERED, "data"),
-        token,
-        running=[(Output(WAIT, "hidden"), False, True), (Output(POLL, "disabled"), False, True)],
-    )
+    @dash.callback(Output(FORM, "children"), READER.answered, token, running=READER.running)
     def form(_answered: object, token: str) -> list[Child]:
         try:
             return _form(upload_of(token))
         except UserError as problem:
-            return [_problem(problem)]
+            return [READER.problem(problem)]
 
     @dash.callback(Output(REPORT, "children"), *(Input(box, "value") for box in BOXES), token)
     def check(*given: Any) -> Component | None:
@@ -95,7 +67,7 @@ def register(dash: Dash) -> None:
             upload = upload_of(token)
             flow, obstacle = export_uploads.check(upload, _framing(upload, *values))
         except UserError as problem:
-            return _problem(problem)
+            return READER.problem(problem)
         set_props(ON, {"disabled": bool(obstacle)})
         return _report(flow, obstacle)
 
@@ -143,10 +115,6 @@ def _form(upload: Upload) -> list[Child]:
         field("Days of results", number_box(DAYS, said.look_back, disabled=fixed)),
         field("Results become their", dbc.Select(summaries, said.summary, id=SUMMARY, disabled=fixed)),
     ]
-    held = (
-        f"{facts.standard} records of {phrasing.people(facts.people)}, "
-        f"from {phrasing.day(facts.first_day)} to {phrasing.day(facts.last_day)}."
-    )
     hint = (
         "Risks will be as they stood on the index date, from what was known before it."
         if fixed
@@ -154,7 +122,7 @@ def _form(upload: Upload) -> list[Child]:
         "within the horizon? To list today’s patients afterwards, give the same export to the Refresh page."
     )
     return [
-        html.P(held, className="prose"),
+        html.P(f"{facts.words}.", className="prose"),
         field("Outcome: a first diagnosis of any of", pick),
         html.Div(when, className="boxes"),
         html.P(hint, className="hint"),
@@ -183,14 +151,6 @@ def _framing(
     return Framing(
         codes=tuple(codes), index=day, horizon=f"{count:.0f} {unit}", look_back=int(days), summary=summary
     )
-
-
-def _problem(problem: UserError) -> Component:
-    answers = problem.answers.items() if isinstance(problem, Question) else ()
-    topic = getattr(problem, "topic", "")
-    buttons = [button(text, ANSWER.id(topic, json.dumps(value)), look="light") for text, value in answers]
-    body = [html.P(str(problem)), html.Div(buttons, className="tools")]
-    return html.Div(body, className="note note-ask", role="alert")
 
 
 def _report(flow: Flow, obstacle: str) -> Component:

@@ -1,35 +1,30 @@
 """A long table of lab results on its way into a study: which results count, and what was left out."""
 
-import json
 from typing import Any
-from uuid import uuid4
 
 import dash_bootstrap_components as dbc
-from dash import ALL, Dash, Input, Output, State, dcc, html, set_props
+from dash import ALL, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
-from app.components import Child, aria, button, card, field, number_box, table
+from app.components import Child, button, card, field, number_box, table
 from app.context import services
-from app.presses import Presses
 from app.shell.address import go_to, query
 from core.analysis.labs import uploads
 from core.analysis.labs.adding import Addition
 from core.data.columns import Kind, Role
-from core.errors import Question, UserError
+from core.errors import UserError
 from core.labs.options import MAX_LOOK_BACK, OPTIONAL, PARTS, SUMMARIES, LabOptions, Parts, Window
-from core.reading.options import Reading
 from core.workspace.uploads import Upload, UploadGoneError
 from pages.importing.links import upload_of
+from pages.importing.reader import Reader
 
-TOKEN, COLUMNS, INDEX, DAYS, SUMMARY, ANSWERED, REPORT, ADD, DISCARD, POLL, WAIT, BAR, MESSAGE = (
-    f"results-{part}"
-    for part in "token columns index days summary answered report add discard poll wait bar message".split()  # noqa: SIM905
+COLUMNS, INDEX, DAYS, SUMMARY, REPORT, ADD, DISCARD = (
+    f"results-{part}" for part in ("columns", "index", "days", "summary", "report", "add", "discard")
 )
 PART, DATES = "results-part", "results-dates"
-ANSWER = Presses("results-answer", ("topic", "answer"))
+READER = Reader("results")
 NONE = "-"
 """Among a part's options, which are otherwise `=` and a column's name."""
-POLL_MS = 500
 
 
 def layout(upload: Upload) -> Component:
@@ -60,23 +55,16 @@ def layout(upload: Upload) -> Component:
         html.P(hint, className="hint"),
     ]
     tools = [button("Discard", DISCARD), button("Add to the study", ADD, look="primary", disabled=True)]
-    waiting = [
-        html.Progress(id=BAR, max="1", value="0", **aria(label="Progress")),
-        html.Span(id=MESSAGE, role="status"),
-    ]
     title = f"Lab results for {study.record.title}"
     return html.Div(
         [
-            dcc.Store(id=TOKEN, data=upload.token),
-            dcc.Store(id=ANSWERED),
-            dcc.Interval(id=POLL, interval=POLL_MS),
-            ANSWER.store(),
+            *READER.stores(upload),
             card(
                 title,
                 [html.Div(form, className="form")],
                 tools=[html.P(upload.plan.files[0].name, className="hint"), *tools],
             ),
-            html.Div(waiting, id=WAIT, className="job"),
+            READER.bar(),
             html.Div(id=REPORT),
         ],
         className="stack lab-import",
@@ -84,20 +72,10 @@ def layout(upload: Upload) -> Component:
 
 
 def register(dash: Dash) -> None:
-    token = State(TOKEN, "data")
-    busy = [(Output(WAIT, "hidden"), False, True), (Output(POLL, "disabled"), False, True)]
+    READER.register(dash)
+    token = READER.token
 
-    @dash.callback(Output(BAR, "value"), Output(MESSAGE, "children"), Input(POLL, "n_intervals"), token)
-    def follow(_polls: int, token: str) -> tuple[str, str]:
-        share, message = upload_of(token).progress
-        return str(share), message
-
-    @ANSWER.on(dash, token)
-    def answer(pressed: dict[str, Any], token: str) -> None:
-        uploads.answer(upload_of(token), pressed["topic"], json.loads(pressed["answer"]))
-        set_props(ANSWERED, {"data": uuid4().hex})
-
-    @dash.callback(Output(COLUMNS, "children"), Input(ANSWERED, "data"), token)
+    @dash.callback(Output(COLUMNS, "children"), READER.answered, token)
     def columns(_answered: object, token: str) -> list[Child]:
         try:
             names, parts = uploads.columns(upload_of(token))
@@ -126,7 +104,7 @@ def register(dash: Dash) -> None:
         Input(SUMMARY, "value"),
         Input(COLUMNS, "children"),
         token,
-        running=busy,
+        running=READER.running,
     )
     def check(
         chosen: list[str | None],
@@ -143,7 +121,7 @@ def register(dash: Dash) -> None:
         except UploadGoneError:
             raise
         except UserError as problem:
-            return _problem(problem), True
+            return READER.problem(problem), True
         return _report(addition), not any(test.people for test in addition.summed.tally.tests)
 
     @dash.callback(
@@ -151,7 +129,7 @@ def register(dash: Dash) -> None:
         State({"type": PART, "part": ALL}, "value"),
         *(State(box, "value") for box in (INDEX, DAYS, SUMMARY)),
         token,
-        running=[*busy, (Output(ADD, "disabled"), True, False)],
+        running=[*READER.running, (Output(ADD, "disabled"), True, False)],
         prevent_initial_call=True,
     )
     def add(
@@ -177,19 +155,6 @@ def _options(chosen: list[str | None], index: str | None, days: float | None, su
         raise UserError(f"The days to look back must be a number over 0 and up to {MAX_LOOK_BACK:,}.")
     parts = Parts(**{part: value and value[1:] for part, value in zip(PARTS, chosen, strict=False)})
     return LabOptions(parts=parts, window=Window(index=index or None, look_back=days, summary=summary))
-
-
-def _problem(problem: UserError) -> Component:
-    """The form answers questions about columns and the index; a button answers one about the file."""
-    buttons = []
-    if isinstance(problem, Question) and problem.topic in Reading.model_fields:
-        buttons = [
-            button(text, ANSWER.id(problem.topic, json.dumps(value)), look="light")
-            for text, value in problem.answers.items()
-        ]
-    return html.Div(
-        [html.P(str(problem)), html.Div(buttons, className="tools")], className="note note-ask", role="alert"
-    )
 
 
 def _report(addition: Addition) -> Component:
