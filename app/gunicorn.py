@@ -7,17 +7,19 @@ from typing import Any
 
 from core.errors import UserError
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before joblib loads numpy
+CORES = import_module("joblib").cpu_count()
+
 wsgi_app = "app.factory:create_server()"
 bind = "127.0.0.1:8050"
-workers = min(4, os.cpu_count() or 1)
+workers = min(4, CORES)
 threads = 8
 timeout = 120
 control_socket_disable = True
 
 # Training leaves a core to people's requests, and no library's idle threads spin on one.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", str(max(1, CORES - 1)))
 
 
 def on_starting(arbiter: Any) -> None:

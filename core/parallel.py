@@ -23,9 +23,11 @@ Start = Callable[[Piece[Any]], Piece[Any]]
 
 
 def cores() -> int:
-    """Those that one piece of work may use."""
+    """Those that one piece of work may use. A container may be allowed far fewer than its host has."""
+    from joblib import cpu_count
+
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return int(allowed) if allowed.isdigit() and int(allowed) else os.cpu_count() or 1
+    return int(allowed) if allowed.isdigit() and int(allowed) else int(cpu_count())
 
 
 def on_cores(pieces: Iterable[Piece[R]]) -> Iterator[R]:
