@@ -82,7 +82,7 @@ def score(
     files.refuse_to_overwrite(out, file, *joins.paths)
     study, cohort = whom.open()
     risks.train(study, progress)
-    if not (source or index_date):
+    if not (source or index_date or joins.paths):
         scores = score_study(study, cohort)
     else:
         if file and file.is_dir() and not (joins.paths or index_date or is_export(file, file.name, reading)):

@@ -61,7 +61,7 @@ def refresh(
         adding.discard(study)
         report({"discarded": study.version.number}, as_json, [f"Discarded version {study.version.number}."])
         return
-    if source or index_date:
+    if source or index_date or day or joins.paths:
         files.refuse_to_overwrite(out, file, *joins.paths)
         taken = source.later(study, reading, index_date, joins)
         new, extracted = adding.read_extract(study, taken.sheet), day.date() if day else taken.day

@@ -131,3 +131,14 @@ def test_awkward_names_and_700_codes_work_in_every_command(run, tmp_path):
     assert compared["groups"][0]["people"] == (frame["age<50"] < 50).sum()
     run("export", "s", "--out", "out.csv")
     assert pd.read_csv("out.csv").iloc[:, :8].to_numpy().tolist() == frame.iloc[:, :8].to_numpy().tolist()
+
+
+def test_what_is_said_of_a_file_is_not_dropped_when_the_file_is_forgotten(run, tmp_path):
+    run("import", "p.csv", "--study", "s", "--outcome", "ill")
+    for words in (
+        ("score", "s", "--join", "p.csv"),
+        ("refresh", "s", "--join", "p.csv"),
+        ("refresh", "s", "--date", "2026-01-01"),
+    ):
+        assert "Give a file" in run(*words, "--out", "out.csv", fails=True)
+    assert not (tmp_path / "out.csv").exists()
