@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pyarrow as pa
 from filelock import Timeout
-from sqlalchemy import select
 
 from core.analysis import embedding, risks, trials
 from core.analysis.labs import panels
@@ -78,12 +77,10 @@ def run(workspace: Workspace, job: JobRecord) -> None:
         jobs.report(workspace, job, State.DONE, 1, "Done")
 
 
-def _let_go(workspace: Workspace) -> None:
+def _let_go() -> None:
     """Of large tables, which the web process is about to hold as well."""
     if memory.held_bytes() > KEPT_BYTES:
-        with workspace.read() as session:
-            for study_id in session.scalars(select(StudyRecord.id)):
-                memory.forget(study_id)
+        memory.forget_all()
         gc.collect()
         pa.default_memory_pool().release_unused()
 
@@ -118,7 +115,7 @@ def main(database: Path) -> None:
         while time.monotonic() - last_worked < IDLE_SECONDS:
             if job := jobs.claim(workspace):
                 run(workspace, job)
-                _let_go(workspace)
+                _let_go()
                 last_worked = time.monotonic()
             else:
                 time.sleep(POLL_SECONDS)

@@ -59,6 +59,11 @@ def held_bytes() -> int:
         return _kept.bytes
 
 
+def forget_all() -> None:
+    with _guard:
+        _kept.clear()
+
+
 def forget(study_id: str) -> None:
     with _guard:
         for key in [key for key in _kept if key[0] == study_id]:

@@ -19,10 +19,10 @@ def study(scope, patients):
 def test_the_worker_lets_go_of_a_large_table(own_clinic, monkeypatch):
     study = own_clinic.study("clinic")
     table = weakref.ref(study.again().rows)
-    worker._let_go(study.workspace)
+    worker._let_go()
     assert table() is not None
     monkeypatch.setattr(worker, "KEPT_BYTES", 1_000)
-    worker._let_go(study.workspace)
+    worker._let_go()
     assert table() is None
 
 
