@@ -1,11 +1,12 @@
 """From a zip of FHIR bundles to a study and on to today's patients, in Chromium."""
 
+import shutil
 from collections import Counter
 from datetime import date
 
 from playwright.sync_api import expect
 
-from tests.exports import expected, population, write_bundles
+from tests.exports import expected, omop_tables, population, write_bundles, write_omop
 
 
 def test_an_export_becomes_a_study_and_then_todays_list(dashboard, server, tmp_path):
@@ -53,3 +54,14 @@ def test_an_export_becomes_a_study_and_then_todays_list(dashboard, server, tmp_p
     today = scope.study("simulated-fhir")
     assert today.rows.ids.tolist() == expected(people, today.version.day, date(9000, 1, 1))[0].index.tolist()
     assert today.version.day.year == 2024
+
+
+def test_a_question_about_an_exports_file_is_answered_with_a_button(dashboard, server, tmp_path):
+    folder = write_omop(tmp_path / "omop", omop_tables(list(population(30))))
+    with (folder / "person.csv").open("a") as people:
+        people.write("9,8532,1960,1,1,one,too many\n")
+    dashboard.page.goto(f"{server[0]}/import")
+    dashboard.upload(shutil.make_archive(str(folder), "zip", folder))
+    dashboard.expect("#export-form [role=alert]").to_contain_text("person.csv")
+    dashboard.page.click("#export-form [role=alert] button")
+    dashboard.expect("#export-form").to_contain_text("OMOP records of 30 people")
