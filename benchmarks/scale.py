@@ -34,6 +34,7 @@ from tests.cluster import cluster as dask_cluster
 SHARES = (1 / 16, 1 / 4, 1, 4)
 """Of the usual size of a sample."""
 RARE_SHIFT = -4
+TOTAL = "**Together**"
 
 
 def _register(rows: int, seed: int) -> pd.DataFrame:
@@ -42,31 +43,40 @@ def _register(rows: int, seed: int) -> pd.DataFrame:
     return table.assign(outcome=table["outcome"].astype("Int64").mask(table.index % 10 == 0))
 
 
+def _opened(rows: int, *commands: str) -> dict[str, tuple[float, float]]:
+    """The seconds and the megabytes of each step. Without `train`, the page has the model trained."""
+    with new_bench() as bench:
+        write_people(bench.folder / "people.csv", rows, _register)
+        steps = {}
+        for command in commands:
+            with watching_memory() as seen:
+                steps[f"`riskmap {command.split()[0]}`"] = bench.time(command), max(seen)
+        study = bench.study
+        with chromium() as browser, watching_memory() as seen, bench.serving() as address:
+            visit = Visit(Dashboard(browser), address, study)
+            steps["Open the dashboard"] = visit.land(), max(seen)
+            times, sizes = zip(*steps.values(), strict=True)
+            steps[TOTAL] = sum(times), max(sizes)
+            assert f"{len(study.people):,}" in visit.page.inner_text("#cohort-size")
+            steps["Then filter"] = visit.filter(0), max(seen)
+    return steps
+
+
 def people(_: Bench) -> None:
-    columns, totals = {}, []
-    for rows in (MILLION, 10 * MILLION):
-        with new_bench() as bench:
-            write_people(bench.folder / "people.csv", rows, _register)
-            steps = {}
-            for command in (
-                "import people.csv --study s --outcome outcome",
-                "train s",
-                "score s --out risks.csv",
-            ):
-                with watching_memory() as seen:
-                    steps[f"`riskmap {command.split()[0]}`"] = bench.time(command), max(seen)
-            study = bench.study
-            with chromium() as browser, watching_memory() as seen, bench.serving() as address:
-                visit = Visit(Dashboard(browser), address, study)
-                steps["Open the dashboard"] = visit.land(), max(seen)
-                times, sizes = zip(*steps.values(), strict=True)
-                steps["**All four**"] = sum(times), max(sizes)
-                assert f"{rows:,}" in visit.page.inner_text("#cohort-size")
-                steps["Then filter"] = visit.filter(0), max(seen)
-        totals.append(sum(times))
-        columns[f"{rows:,}"] = {name: f"{shown(t)}, {mb / 1024:.1f} GB" for name, (t, mb) in steps.items()}
-    print_columns(columns)
-    print(f"Ten times the people take {totals[1] / totals[0]:.1f} times as long.\n")
+    importing = "import people.csv --study s --outcome outcome"
+    found = {
+        f"{rows:,}": _opened(rows, importing, "train s", "score s --out risks.csv")
+        for rows in (MILLION, 10 * MILLION)
+    }
+    few, many = (steps[TOTAL][0] for steps in found.values())
+    found["10,000,000, the hard way"] = _opened(10 * MILLION, f"{importing} --eligible 'age >= 25'")
+    print_columns(
+        {
+            title: {name: f"{shown(t)}, {mb / 1024:.1f} GB" for name, (t, mb) in steps.items()}
+            for title, steps in found.items()
+        }
+    )
+    print(f"Ten times the people take {many / few:.1f} times as long.\n")
 
 
 def samples(_: Bench) -> None:
