@@ -7,8 +7,7 @@ from typing import Any
 
 from core.errors import UserError
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before joblib loads numpy
-CORES = import_module("joblib").cpu_count()
+CORES = import_module("joblib").cpu_count()  # it loads numpy, which must come after `core`
 
 wsgi_app = "app.factory:create_server()"
 bind = "127.0.0.1:8050"
