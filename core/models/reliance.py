@@ -10,6 +10,7 @@ from core.base import Floats, Ints, Mask
 from core.data.columns import Column
 from core.data.table import Table
 from core.models.findings import Reliance
+from core.parallel import on_cores
 
 ROWS_A_FOLD = (40, 300)
 SWAPS_A_FOLD = 20_000
@@ -30,7 +31,7 @@ def reliance(
         for k in np.unique(fold[among]).tolist()
     }
     tried = [(k, rows.matrix(columns, rows=some)) for k, some in held.items()]
-    changes = np.hstack([_changes(partial(log_odds, k), X) for k, X in tried])
+    changes = np.hstack(list(on_cores(partial(_changes, partial(log_odds, k), X) for k, X in tried)))
     before, after = (np.vstack([np.roll(X, shift, axis=0) for _, X in tried]).T for shift in (0, 1))
     found = (
         Reliance(

@@ -1,6 +1,7 @@
 """The best rules of up to three conditions on a grid, with none overlooked. See docs/methods.md."""
 
 import heapq
+from functools import partial
 from itertools import permutations
 from math import comb
 
@@ -9,6 +10,7 @@ import numpy as np
 from core.base import Progress, unwatched
 from core.data.columns import Column, Kind, Role
 from core.errors import UserError
+from core.parallel import on_cores
 from core.rules import histograms
 from core.rules.grid import Grid
 from core.rules.histograms import Board, Leaders, Objective
@@ -17,6 +19,7 @@ from core.rules.settings import EXACT_LENGTH, Found, Settings
 from core.rules.tally import Tally, of_hits
 
 KEPT = 100
+PAIRS_A_PIECE = 8
 MAX_CONDITIONS = 5_000
 """Every pair of them is kept in a table."""
 MAX_STEPS = 2 * 10**12
@@ -63,14 +66,25 @@ def exact(ranks: Ranks, tally: Tally, settings: Settings, progress: Progress = u
 
     # The strongest columns go first, so that the bar rises early. A column twice over encloses a range.
     order = np.argsort(-strength, kind="stable")
-    for last, i in enumerate(order.tolist() if triples else ()):
-        for middle, j in enumerate(order[: last + grid.ordered[i]].tolist()):
-            progress((last**3 + 3 * middle**2) / (width**3 + 3 * width**2), "Trying three conditions")
+
+    def with_thirds(i: int, middles: range) -> list[Leaders]:
+        """The bar may be out of date, which only lets through some rules that are then dropped."""
+        reached = []
+        for middle in middles:
+            j = int(order[middle])
             thirds = order[: middle + (grid.ordered[j] and i != j)]
-            for best in histograms.best_triples(
-                board, tally.adds, tally.hits, aim, i, j, thirds, leaders.bar
-            ):
-                leaders.offer(best)
+            reached += histograms.best_triples(board, tally.adds, tally.hits, aim, i, j, thirds, leaders.bar)
+        return reached
+
+    pieces = [
+        partial(with_thirds, i, range(last + grid.ordered[i])[start : start + PAIRS_A_PIECE])
+        for last, i in enumerate(order.tolist() if triples else ())
+        for start in range(0, last + 1, PAIRS_A_PIECE)
+    ]
+    for done, reached in enumerate(on_cores(pieces)):
+        progress((done / len(pieces)) ** 1.5, "Trying three conditions")
+        for best in reached:
+            leaders.offer(best)
 
     def found(rule: list[int], quality: float) -> Found:
         def promise(steps: tuple[int, ...]) -> list[float]:
