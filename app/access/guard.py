@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, abort, g, redirect, request
-from markupsafe import Markup
 from werkzeug import Response
 
 from app.shell.address import link
@@ -68,10 +67,7 @@ def guard(server: Flask, gate: Gate, needs: Needs) -> None:
             request.max_content_length = MAX_FORM_BYTES
             return None
         if not (path in needs.pages or path in ROUTES or path in gate.own_paths):
-            abort(
-                404,
-                Markup('Riskmap has no such page. <a href="{}">Go to the risk map</a>.').format(link("/")),
-            )
+            abort(404)
         if (scope := gate.admit(_is_activity)) is None:
             if path not in needs.pages:
                 abort(401)

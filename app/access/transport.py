@@ -12,11 +12,20 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.utils import redirect
 
 from app.access.guard import STATIC_PREFIXES
+from app.documents import templates
 from app.settings import Settings
+from app.shell.address import link
 from core.errors import UserError, trace_without_values
 from core.keys import content_key
 
 HSTS_SECONDS = 365 * 24 * 60 * 60
+REFUSALS = {
+    401: ("You are signed out", "Sign in, and then try again."),
+    403: ("This is not allowed", "Your account lacks the right, or the link came from another site."),
+    404: ("Page not found", "Riskmap has no page at this address. It may have been mistyped."),
+    429: ("Riskmap is busy", "Try again in a minute."),
+    500: ("Something went wrong", "Try again. If it happens again, the server’s log says where."),
+}
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -70,12 +79,21 @@ def mount(server: Flask, settings: Settings, secret: str, proxies: int) -> None:
     server.wsgi_app = ProxyFix(mounted, x_for=proxies, x_proto=0)  # type: ignore[method-assign]
 
     @server.errorhandler(Exception)
-    def failed(error: Exception) -> HTTPException:
+    def failed(error: Exception) -> Response:
         """Flask's own log would quote the error, and that may quote a patient."""
         if isinstance(error, HTTPException):
-            return error
+            return _refusal(error)
         logging.getLogger(__name__).error(trace_without_values(error))
-        return InternalServerError()
+        return _refusal(InternalServerError())
+
+
+def _refusal(error: HTTPException) -> Response:
+    """A page in Riskmap's own look, with the reason that was given if there was one."""
+    heading, why = REFUSALS.get(error.code or 0, ("This cannot be done", error.description))
+    if error.description != type(error).description:
+        why = error.description
+    page = templates().get_template("refusal.html").render(heading=heading, why=why, link=link)
+    return Response(page, error.code, error.get_headers())
 
 
 def add_headers(server: Flask, settings: Settings, script_hashes: Collection[str]) -> None:

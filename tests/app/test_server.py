@@ -22,6 +22,7 @@ def test_only_a_loopback_host_is_answered(client, path):
 
 def test_everything_else_is_denied(client):
     assert {client.get(path).status_code for path in ("/nothing", "/_mcp", "/_reload-hash")} == {404}
+    assert all(part in client.get("/nothing").text for part in ("Page not found", "base.css", 'href="/"'))
     assert (
         client.post("/_dash-update-component", json={}, headers={"Sec-Fetch-Site": "cross-site"}).status_code
         == 403
