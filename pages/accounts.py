@@ -78,7 +78,7 @@ def layout(scope: Scope, _given: Mapping[str, str]) -> Component:
                 people,
                 tools=[button("Add an account", EDIT.id(""), sign="person-plus", look="primary")],
             ),
-            card("Audit trail", [html.Div(id=TRAIL, className="scrolls")], tools=tools),
+            card("Audit trail", [html.Div(id=TRAIL, className="scrolls awaited")], tools=tools),
             dialog(
                 SAVE,
                 "Account",

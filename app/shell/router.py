@@ -62,7 +62,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
         closed = {
             "shown": None,
             "cohort": None,
-            "navigation": _navigation(offered, page, ""),
+            "navigation": _navigation(offered, page, "", any_study=bool(records)),
             "menu": None,
             "no_bar": True,
             "title": page.title,
@@ -76,7 +76,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
                     page.layout(scope, given) if page in offered else _refusal(scope, page, welcome),
                     uuid4().hex,
                 ),
-                "navigation": _navigation(offered, page, back),
+                "navigation": _navigation(offered, page, back, any_study=bool(records)),
             }
         name = name or records[0].name
         stays = (
@@ -141,13 +141,18 @@ def _framed(page: Entry, body: Component, key: str) -> list[Component]:
     return [html.H1(page.title, className="visually-hidden"), html.Div(body, key=key)]
 
 
-def _navigation(pages: Sequence[Entry], current: Entry, search: str) -> list[Component]:
+def _navigation(
+    pages: Sequence[Entry], current: Entry, search: str, *, any_study: bool = True
+) -> list[Component]:
     entries: list[Component] = []
     for group, members in groupby(pages, lambda page: page.group):
         entries.append(html.P(group, className="nav-group"))
         entries += [
             dbc.NavLink(
-                [icon(page.icon), html.Span(page.title)], href=link(page.path, search), active=page is current
+                [icon(page.icon), html.Span(page.title)],
+                href=link(page.path, search),
+                active=page is current,
+                disabled=isinstance(page, Page) and not any_study,
             )
             for page in members
         ]

@@ -19,7 +19,7 @@ def layout(study: Study) -> Component:
     return state(
         "cpu",
         "This page needs the study’s risks",
-        html.P("Its model is trained once. That goes on if you leave, and the Data page needs no model."),
+        html.P("They come from a model, which is trained once. Training goes on if you leave this page."),
         JOB.layout(),
         html.P(others, hidden=study.whole.people.enough_to_learn),
     )

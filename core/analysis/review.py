@@ -119,7 +119,10 @@ def open_study(scope: Scope, upload: Upload) -> Study:
         before = scope.by_id(str(found.plan.into))
         study = refresh(scope, before, found.extract, source, found.plan.extracted)
         if study.version.id == before.version.id:
-            raise UserError(f"This is the same as version {study.version.number}, so nothing is added.")
+            raise UserError(
+                f"This is the same as version {study.version.number}, so nothing is added. "
+                "Discard it, and choose a newer extract."
+            )
         discard(upload)
         return study
     if found.stuck or found.draft is None:

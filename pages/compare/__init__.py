@@ -50,7 +50,7 @@ def layout(study: Study) -> Component:
         [html.Span([html.I(style={"background": colour}), name]) for name, colour in class_key(study.schema)],
         className="legend",
     )
-    table = [loading([html.Div(id=TABLE)], {TABLE: "children"}), dcc.Download(id=FILE)]
+    table = [loading([html.Div(id=TABLE, className="awaited")], {TABLE: "children"}), dcc.Download(id=FILE)]
     panels = [
         card("Table 1", table, tools=[sort, button("Download", SAVE, sign="download")]),
         card(
@@ -133,7 +133,7 @@ def register(dash: Dash) -> None:
         study, first, second, names = _chosen(*chosen)
         found = cached(compare, study, first, second)
         if not all(group.people for group in found.groups):
-            return []
+            return [html.P("These are drawn when both groups hold somebody.", className="note")]
         rows = (
             [row for row in found.rows if row.column.name in picked]
             if picked

@@ -28,7 +28,7 @@ ALONE = "It is an estimate from these tests alone. It is not the person’s risk
 
 def gauge_card() -> Component:
     dial = html.Div([graph(GAUGE), html.Strong(id=ESTIMATE)], className="dial")
-    body = loading([dial, html.Div(id=WORDS, role="status")], {WORDS: "children"})
+    body = loading([dial, html.Div(id=WORDS, className="awaited", role="status")], {WORDS: "children"})
     return card("Panel estimate", [body], name="lab-estimate")
 
 

@@ -27,7 +27,7 @@ DRAWN = "labs-drawn"
 def layout(finder: Component) -> Component:
     return card(
         "Results",
-        [dcc.Store(id=DRAWN), person_panel.status(), html.Div(id=ROWS, className="lab-controls")],
+        [dcc.Store(id=DRAWN), person_panel.status(), html.Div(id=ROWS, className="lab-controls awaited")],
         tools=[finder],
         name="lab-results",
     )

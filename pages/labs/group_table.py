@@ -74,7 +74,12 @@ def layout(study: Study) -> Component:
         "Each group is measured on a tenth of its own people, "
         "so two groups’ AUROCs cannot be compared closely."
     )
-    body = [html.P(id=SENTENCE, className="prose"), JOB.layout(), grid, html.P(caution, className="hint")]
+    body = [
+        html.P(id=SENTENCE, className="prose awaited"),
+        JOB.layout(),
+        grid,
+        html.P(caution, className="hint"),
+    ]
     return card("Groups of tests", body, tools=tools, name="lab-groups")
 
 

@@ -22,7 +22,11 @@ TOGGLE = Presses("labs-toggle", ("slot",))
 
 def layout() -> Component:
     search = dbc.Input(id=SEARCH, type="search", size="sm", placeholder="Find a test", autocomplete="off")
-    body = [field("Find a test", search, hidden_label=True), html.Div(id=ICICLE), TOGGLE.store()]
+    body = [
+        field("Find a test", search, hidden_label=True),
+        html.Div(id=ICICLE, className="awaited"),
+        TOGGLE.store(),
+    ]
     return card("Tests", body, tools=[button("Clear", CLEAR, sign="x-lg")], name="test-picker")
 
 

@@ -44,7 +44,7 @@ def layout() -> Component:
         role="group",
         **aria(label="Trained on"),
     )
-    body = [CONTEST_JOB.layout(), loading([html.Div(id=BODY)], {BODY: "children"})]
+    body = [CONTEST_JOB.layout(), loading([html.Div(id=BODY, className="awaited")], {BODY: "children"})]
     return card("Models compared", body, tools=[basis], name="leaderboard")
 
 

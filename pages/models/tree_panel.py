@@ -34,7 +34,7 @@ def layout(study: Study) -> Component:
     body = [
         class_legend(study.schema, "A box gives the share of cases among known outcomes."),
         KEEP.store(),
-        loading([html.Div(id=BODY)], {BODY: "children"}),
+        loading([html.Div(id=BODY, className="awaited")], {BODY: "children"}),
     ]
     return card("Decision tree", body, tools=tools, name="tree-panel")
 

@@ -5,7 +5,7 @@ from dash import Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 
 from app.cache import cached
-from app.components import Child, button, card, field, table
+from app.components import Child, button, card, field, state, table
 from app.context import SHOWN, Shown, shown_study
 from app.shell import patient
 from core import phrasing
@@ -57,7 +57,7 @@ def highest(study: Study, cohort: Cohort) -> Component:
         table(header, rows),
     ]
     if not rows:
-        body = [html.P("Nobody is in this cohort. Remove a filter, or find somebody by their id.")]
+        body = [state("funnel", "Nobody matches", html.P("Remove a filter, or find somebody by their id."))]
     return card("Choose a person", body)
 
 

@@ -21,8 +21,13 @@ NOT_YET = "This is drawn when there are people and a finished search to draw fro
 def layout() -> list[Component]:
     choice = field("Space", dbc.Select(id=SPACE, size="sm"))
     return [
-        card("Disentangled spaces", [html.Div(id=SPACE_BODY)], tools=[choice], name="spaces"),
-        card("What goes with what", [html.Div(id=MATRIX_BODY)]),
+        card(
+            "Disentangled spaces",
+            [html.Div(id=SPACE_BODY, className="awaited")],
+            tools=[choice],
+            name="spaces",
+        ),
+        card("What goes with what", [html.Div(id=MATRIX_BODY, className="awaited")]),
     ]
 
 

@@ -52,7 +52,7 @@ def register(dash: Dash) -> None:
             {"options": [{"value": m, "label": f"{MOVES[m]} {len(own):,}"} for m, own in found.items()]},
         )
         if (people := found[move]).empty:
-            return [state("people", "Nobody")]
+            return [state("people", "Nobody", html.P("This extract made no change of this kind."))]
         number = phrasing.number if in_force(study).score else phrasing.percent
         rows = [
             [

@@ -71,12 +71,13 @@ def register(dash: Dash) -> None:
         if edited is None or opened is None:
             raise PreventUpdate
         ready = opened["work"] is not None and view.query.target.is_ready(view.study)
-        set_props(PANEL, {"hidden": not ready})
         rule = view.conditions(edited["conditions"])
-        if not ready:
+        found = inspect(view.study, view.query.cohort, view.query.target, rule) if ready else None
+        if found is None or not any(found.in_cohort):
+            set_props(PANEL, {"hidden": True})
             set_props(BADGE, {"children": None})
             raise PreventUpdate
-        found = inspect(view.study, view.query.cohort, view.query.target, rule)
+        set_props(PANEL, {"hidden": False})
         origin = Rule.model_validate(opened["rule"]) if opened["rule"] else None
         changed = origin is not None and set(origin.conditions) != set(rule)
         set_props(editor.RESET, {"hidden": not changed})

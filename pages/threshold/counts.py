@@ -48,6 +48,7 @@ def thousand_card() -> Component:
     ]
     body = [
         picture,
+        html.P(id=slot("no-thousand"), className="hint"),
         html.Ul(key, className="thousand-key"),
         confusion.rates({"needed": ("To test for each case found", "number needed to screen")}),
     ]
@@ -100,6 +101,9 @@ def _words(counts: Confusion, negatives_callable: bool) -> dict[str, Any]:
         "calls": _calls(counts, negatives_callable),
         "needed": phrasing.decimal(needed[0] if needed else None, 1),
         "needed-range": phrasing.decimal_range(needed[1:] if needed else None, 1),
+        "no-thousand": ""
+        if counts.labelled
+        else "This is drawn from known outcomes, and there are none here.",
         "thousand:thousand": list(shares.values()),
         **{
             f"{cell}-share": f"{n:,}" if n or not getattr(counts, cell) else "<1"
@@ -111,6 +115,8 @@ def _words(counts: Confusion, negatives_callable: bool) -> dict[str, Any]:
 def _calls(counts: Confusion, negatives_callable: bool) -> str:
     """How the people in the sentence relate to those who are called."""
     calls = phrasing.counted(counts.to_call, "call")
+    if not counts.labelled:
+        return f"This threshold means {calls}."
     if negatives_callable:
         return f"Anyone already diagnosed is not called, which leaves {calls}."
     return f"That counts known outcomes. Among people with no result yet, it means {calls}."

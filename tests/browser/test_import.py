@@ -230,8 +230,10 @@ def test_a_study_gets_a_new_version_a_new_name_an_export_and_is_deleted(
 def test_an_empty_workspace_opens_on_the_upload_and_offers_the_examples(empty_address, dashboard):
     dashboard.page.goto(empty_address)
     dashboard.expect("main").to_contain_text("Drop a table of patients here")
+    dashboard.expect("#navigation a:not(.disabled)").to_have_text(["Studies", "Import", "Accounts"])
     dashboard.page.get_by_role("button", name="Add the example studies").click()
     dashboard.expect("#cohort-size").to_contain_text("5,265 people")
+    dashboard.expect("#navigation .disabled").to_have_count(0)
 
 
 def test_the_demo_takes_no_uploads_and_changes_no_study(dashboard, demo_address):

@@ -111,4 +111,6 @@ def test_cells_tenths_and_a_rival_open_their_people_within_the_cohort(board, peo
     board.add_filter("Age", at_least=200)
     board.expect("#threshold-sentence").to_contain_text("nobody with a known outcome")
     board.expect("#workbench-charts").to_contain_text("Nobody matches")
+    board.expect("#threshold-no-thousand").to_be_visible()
+    board.expect("#threshold-thousand").to_be_hidden()
     board.expect("#notice").to_be_hidden()
