@@ -48,7 +48,8 @@ def watching_memory() -> Iterator[list[float]]:
     def watch() -> None:
         while not done.wait(0.1):
             with suppress(psutil.Error):
-                ours = (p for p in psutil.Process().children(recursive=True) if "python" in p.exe())
+                started = psutil.Process().children(recursive=True)
+                ours = (p for p in started if Path(p.exe()).name.startswith("python"))
                 seen.append(sum(process.memory_info().rss for process in ours) / 2**20)
 
     threading.Thread(target=watch, daemon=True).start()
