@@ -8,7 +8,6 @@ With no sizes given, it also times a very long table of lab results.
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from statistics import median
@@ -121,8 +120,8 @@ def main() -> None:
     print("| Table | pandas | `riskmap import` | Browser: to review + outcome + open |\n" + "|---" * 4 + "|")
     for rows in map(int, sys.argv[1:] or SIZES):
         for shape in (clinic, fractions) if rows <= FRACTIONS_UP_TO else (clinic,):
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder) / "people.csv"
+            with new_bench() as bench:
+                path = bench.folder / "people.csv"
                 write_people(path, rows, shape)
                 (bare, bare_mb), (ours, ours_mb) = commands(path)
                 steps, server_mb = browser(path)

@@ -93,5 +93,6 @@ class Bench:
 def new_bench() -> Iterator[Bench]:
     for package in ("app", "core", "pages"):  # as an install does, whatever PYTHONDONTWRITEBYTECODE says
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
-    with tempfile.TemporaryDirectory() as name:
+    # The job worker outlives its server by a moment, and may still be writing.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         yield Bench(Path(name))
