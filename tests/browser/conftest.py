@@ -2,6 +2,7 @@ import pytest
 
 from core.workspace.folder import Workspace
 from core.workspace.scope import Scope
+from core.workspace.uploads import waiting
 from tests.browser.dashboard import Dashboard, browser_program, chromium
 from tests.support import RISKMAP, needs, serving
 
@@ -40,6 +41,14 @@ def server(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     with own_server(folder) as address:
         yield address, Scope(Workspace(folder / "w"))
+
+
+@pytest.fixture(autouse=True)
+def _no_upload_waits(request):
+    """Files share a server in no fixed order, and a test may end with an upload at review."""
+    if "server" in request.fixturenames:
+        for upload in waiting(request.getfixturevalue("server")[1].workspace):
+            upload.discard()
 
 
 @pytest.fixture
