@@ -8,10 +8,10 @@ from textwrap import shorten
 import duckdb
 
 from core import phrasing
-from core.errors import UserError
+from core.errors import UserError, listing
 from core.importing.framing import Framing
 from core.labs.options import MAX_LOOK_BACK
-from core.sources.codes import codes_in, meant
+from core.sources.codes import Code, codes_in, meant, named_alike, narrower
 from core.sources.following import LEFT_OUT, UNLABELLED, Fate, follow
 from core.sources.staging import Staged
 from core.sources.terms import short_label
@@ -30,6 +30,8 @@ class Flow:
     counts: dict[Fate, int]
     last_day: date
     """Of the export."""
+    remarks: tuple[str, ...]
+    """On codes that were not chosen."""
 
     def total(self, fates: Iterable[Fate]) -> int:
         return sum(self.counts[fate] for fate in fates)
@@ -55,6 +57,7 @@ class Flow:
                 f"{self.counts[fate]:,} {words}" for fate, words in fates.items() if self.counts[fate]
             ]:
                 yield f"{title}: {'; '.join(why)}."
+        yield from self.remarks
 
     @property
     def obstacle(self) -> str:
@@ -84,9 +87,22 @@ def followed(database: duckdb.DuckDBPyConnection, staged: Staged, framing: Frami
         raise UserError(f"The index date, {framing.index}, is in the future.")
     if not 0 < framing.look_back <= MAX_LOOK_BACK:
         raise UserError(f"The days to look back must be a whole number from 1 to {MAX_LOOK_BACK:,}.")
-    codes = meant(framing.codes, codes_in(staged), strict=not framing.columns)
-    counts = follow(database, staged.facts, framing, [code.key for code in codes])
-    first, *rest = dict.fromkeys(short_label(code.key, code.name) for code in codes)
+    codes = codes_in(staged)
+    chosen = meant(framing.codes, codes, strict=not framing.columns)
+    kinds = narrower(chosen, codes)
+    counts = follow(database, staged.facts, framing, [code.key for code in (*chosen, *kinds)])
+    first, *rest = _names(chosen)
     more = f" or {phrasing.counted(len(rest), 'other')}" * bool(rest)
     outcome = f"{shorten(first, NAME_SHOWN, placeholder='…')}{more} within {framing.horizon}"
-    return Flow(framing, outcome, counts, staged.facts.last_day)
+    others = {
+        "These narrower conditions count too: {}.": kinds,
+        "These are named alike, but do not count unless you choose them: {}.": named_alike(
+            [*chosen, *kinds], codes
+        ),
+    }
+    remarks = tuple(words.format(listing(_names(found))) for words, found in others.items() if found)
+    return Flow(framing, outcome, counts, staged.facts.last_day, remarks)
+
+
+def _names(codes: Iterable[Code]) -> list[str]:
+    return list(dict.fromkeys(short_label(code.key, code.name) for code in codes))

@@ -1,13 +1,17 @@
 """The conditions that an export holds, and which of them the user means."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.errors import Question, UserError, listing
 from core.sources.staging import Staged
+from core.sources.terms import short_label
 
 SERIAL = ("OMOP", "SNOMED")
 """Systems in which codes that start alike have nothing in common."""
+_ICD = re.compile(r"ICD9\|E\d{3}|ICD(9|10)\|\w{3}|Source\|[A-Z\d]\d\d(?=\.\d+$)", re.I)
+"""Up to the end of its category. Each further character narrows it."""
 
 NAMES = """
 SELECT code, arg_min(name, (-n, name)) AS name
@@ -20,9 +24,10 @@ WITH counted AS (
 ), named AS ({NAMES.format(table="conditions")}), paired AS (
     SELECT own.code, list(DISTINCT other.code) AS others
     FROM conditions own JOIN conditions other USING (record) WHERE own.main AND NOT other.main GROUP BY 1
-)
-SELECT code, name, people, main, others
-FROM counted JOIN named USING (code) LEFT JOIN paired USING (code) ORDER BY people DESC, code
+), placed AS (SELECT code, list(broader) AS above FROM kinds GROUP BY code)
+SELECT code, name, people, main, others, above
+FROM counted JOIN named USING (code) LEFT JOIN paired USING (code) LEFT JOIN placed USING (code)
+ORDER BY people DESC, code
 """
 
 
@@ -37,6 +42,8 @@ class Code:
     """False for one that is only ever a record's second code."""
     also: tuple[str, ...]
     """The other codes that its records have."""
+    broader: frozenset[str]
+    """The codes that it is a kind of, at every level, without points or capitals."""
 
     @property
     def system(self) -> str:
@@ -56,17 +63,31 @@ def codes_in(staged: Staged) -> list[Code]:
     with staged.open() as database:
         rows = database.sql(_CODES).fetchall()
     return [
-        Code(key, name, people, main, tuple(sorted(also or ()))) for key, name, people, main, also in rows
+        Code(key, name, people, main, tuple(sorted(also or ())), frozenset(_broader(key, above or ())))
+        for key, name, people, main, also, above in rows
     ]
 
 
+def _broader(key: str, stated: Sequence[str]) -> Iterator[str]:
+    yield from map(_plain, stated)
+    if category := _ICD.match(key):
+        yield from (_plain(key)[:end] for end in range(len(_plain(category[0])), len(_plain(key))))
+
+
 def meant(given: Sequence[str], codes: Sequence[Code], *, strict: bool = True) -> list[Code]:
-    """Unless `strict`, some may be absent, as a rare one may be from a later export."""
+    """A code that no record has itself stands for its narrower ones.
+
+    Unless `strict`, some may be absent, as a rare one may be from a later export.
+    """
     if not given:
         raise Question("Choose the outcome from the export's conditions.", "condition", {})
     chosen: dict[str, Code] = {}
     for text in given:
-        found = [code for code in codes if code.key == text] or [code for code in codes if _fits(text, code)]
+        found = (
+            [code for code in codes if code.key == text]
+            or [code for code in codes if _fits(text, code.key)]
+            or [code for code in codes if any(_fits(text, key) for key in code.broader)]
+        )
         if strict and not found:
             like = [f"{code.code} {code.name}" for code in codes if code.main and code.mentions(text)]
             hint = f" Did you mean {listing(like[:3])}?" * bool(like)
@@ -86,10 +107,31 @@ def meant(given: Sequence[str], codes: Sequence[Code], *, strict: bool = True) -
     return list(chosen.values())
 
 
-def _fits(text: str, code: Code) -> bool:
-    """ICD's codes are written with their point and without."""
-    own = code.key if "|" in text else code.code
-    wanted, own = (part.strip().casefold().replace(".", "") for part in (text, own))
+def narrower(chosen: Sequence[Code], codes: Sequence[Code]) -> list[Code]:
+    """The other codes that are kinds of those chosen, and so count with them."""
+    keys = {_plain(code.key) for code in chosen}
+    return [code for code in codes if code.broader & keys and _plain(code.key) not in keys]
+
+
+def named_alike(counted: Sequence[Code], codes: Sequence[Code]) -> list[Code]:
+    """Those that do not count, though their name holds every word of one that does."""
+    keys, names = {code.key for code in counted}, {_words(code) for code in counted} - {frozenset()}
+    others = (code for code in codes if code.main and keys.isdisjoint([code.key, *code.also]))
+    return [code for code in others if any(map(_words(code).issuperset, names))]
+
+
+def _words(code: Code) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", short_label(code.key, code.name).casefold()))
+
+
+def _fits(text: str, key: str) -> bool:
+    system, _, code = key.partition("|")
+    wanted, own = _plain(text), _plain(key if "|" in text else code)
     if wanted.endswith("*"):
-        return code.system not in SERIAL and own.startswith(wanted[:-1])
+        return system.upper() not in SERIAL and own.startswith(wanted[:-1])
     return own == wanted
+
+
+def _plain(code: str) -> str:
+    """ICD's codes are written with their point and without."""
+    return code.strip().casefold().replace(".", "")

@@ -56,6 +56,7 @@ _TABLES = {
             coalesce(born + (onset_age * 365.25)::INT, earliest) AS earliest,
             coalesce(least(born + (onset_age * 365.25)::INT + 364, latest), latest) AS latest, known
         FROM linked c JOIN people USING (id) WHERE type = 'Condition' AND NOT void AND code IS NOT NULL""",
+    "kinds": "SELECT code, code AS broader FROM conditions LIMIT 0",
     "results": """
         SELECT id, code, name, value, unit, time::TIMESTAMP AS time, known
         FROM linked WHERE type = 'Observation' AND NOT void AND code IS NOT NULL""",

@@ -33,12 +33,15 @@ _SYSTEM = " ".join(
 )
 _USED = {
     "condition_occurrence": "condition_concept_id, condition_source_concept_id",
+    "lineage": "ancestor_concept_id",
     "measurement": "measurement_concept_id, value_as_concept_id, unit_concept_id",
     "observation": "observation_concept_id, value_as_concept_id, unit_concept_id",
     "person": "gender_concept_id, race_concept_id, ethnicity_concept_id",
 }
 # The whole vocabulary has millions of concepts, and an export uses a few thousand.
 _TERMS = f"""
+CREATE TABLE lineage AS
+FROM concept_ancestor SEMI JOIN condition_occurrence ON descendant_concept_id = condition_concept_id;
 CREATE TABLE terms AS
 SELECT concept_id AS concept, min(concept_name) AS name, min(concept_code) AS code,
     min(CASE {_SYSTEM} ELSE vocabulary_id END) AS system
@@ -113,6 +116,13 @@ _TABLES = {
             LEFT JOIN terms origin ON origin.concept = condition_source_concept_id
             WHERE person_id IN (SELECT id FROM people)
         ))""",
+    "kinds": """
+        SELECT DISTINCT * FROM (
+            SELECT 'OMOP|' || descendant_concept_id AS code,
+                unnest(['OMOP|' || ancestor_concept_id, system || '|' || terms.code]) AS broader
+            FROM lineage LEFT JOIN terms ON concept = ancestor_concept_id
+            WHERE ancestor_concept_id <> descendant_concept_id
+        ) WHERE broader IS NOT NULL""",
     # A step of its own, or it and the joins would all want their memory at once.
     **{
         f"distinct_{table}": f"SELECT DISTINCT * FROM {table} WHERE person_id IN (SELECT id FROM people)"

@@ -51,6 +51,7 @@ COLUMNS = {
         f"observation_id observation_datetime observation_source_value value_as_string {_VALUES}",
     ),
     "concept": ("concept_id concept_name", "vocabulary_id concept_code"),
+    "concept_ancestor": ("ancestor_concept_id descendant_concept_id", ""),
     "care_site": ("care_site_id", "care_site_name"),
 }
 """Of each table that is read: those that it must have, and those that it may."""

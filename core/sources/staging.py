@@ -1,8 +1,9 @@
-"""An export as four plain tables on the disk, which are the same for FHIR and OMOP.
+"""An export as five plain tables on the disk, which are the same for FHIR and OMOP.
 
 people      id, sex, born, died, dead, active, race, ethnicity, practice, name, phone, email, mrn
 periods     id, start, finish: when the person was under observation
 conditions  id, record, code, name, main, earliest, latest, known: a row for each code of each record
+kinds       code, broader: a row for each code that the export's vocabulary puts above a condition's
 results     id, code, name, value, unit, time, known
 
 A code is its system, a bar and the code proper. A condition began between `earliest` and `latest`, which
@@ -24,7 +25,7 @@ from core.base import Frozen
 from core.labs.summarising import spilling
 from core.phrasing import day, people
 
-TABLES = ("people", "periods", "conditions", "results")
+TABLES = ("people", "periods", "conditions", "kinds", "results")
 THREADS = 2
 """Each needs memory that cannot be spilled."""
 FACTS_FILE = "facts.json"

@@ -169,5 +169,6 @@ def _report(flow: Flow, obstacle: str) -> Component:
         *rows("Unlabelled: given a risk, but not learned from", flow.total(UNLABELLED), UNLABELLED),
     ]
     body: list[Child] = [html.P(flow.sentence, className="lead-in", role="status")]
+    body += [html.P(remark, className="note") for remark in flow.remarks]
     body += [html.P(obstacle, className="note note-ask", role="alert")] * bool(obstacle)
     return card("Who is in the study", [*body, table(("Group", "People"), listed, "figures")])

@@ -264,6 +264,40 @@ def test_codes_are_chosen_by_any_of_their_codings(staged, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("system", "recorded", "chosen", "cases"),
+    [
+        ("icd-10-cm", "E11 E11.6 E1165 E10.9", "E11", "abc"),
+        ("icd-10-cm", "E11 E11.6 E1165 E11.9", "ICD10|E11.6", "bc"),
+        ("icd-10-cm", "E11.9 E11.6 I10 E10", "e11", "ab"),
+        ("icd-9-cm", "250 250.00 2501 251", "250", "abc"),
+        ("icd-9-cm", "E88 E880 E880.1 E881", "E880", "bc"),
+        ("icd-9-cm", "E88 E880 E880.1 E881", "E88", "a"),
+        ("snomed", "440 4405 44054 4", "440", "a"),
+    ],
+)
+def test_an_icd_code_takes_in_those_under_it(framed, tmp_path, system, recorded, chosen, cases):
+    export = [resource for key in "abcd" for resource in followed(key)] + [
+        about(key, "Condition", code=coded(code, None, system), onsetDateTime="2020-06-01")
+        for key, code in zip("abcd", recorded.split(), strict=True)
+    ]
+    rows, _ = framed(write_ndjson(tmp_path / "codes.ndjson", export), (chosen,))
+    assert "".join(rows.index[rows["outcome"] == "Yes"]) == cases
+
+
+def test_conditions_that_are_named_like_the_outcome_are_pointed_out(framed, tmp_path):
+    names = {DIABETES: "Type 2 diabetes (disorder)", "1": "Neuropathy in diabetes type 2", "2": "Prediabetes"}
+    export = [resource for key in "abc" for resource in followed(key)] + [
+        about(key, "Condition", code=coded(code, name), onsetDateTime="2020-06-01")
+        for key, (code, name) in zip("abc", names.items(), strict=True)
+    ]
+    path = write_ndjson(tmp_path / "codes.ndjson", export)
+    assert framed(path)[1].flow.remarks == (
+        "These are named alike, but do not count unless you choose them: 'Neuropathy in diabetes type 2'.",
+    )
+    assert framed(path, (DIABETES, "1"))[1].flow.remarks == ()
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         (json.dumps(patient("a")) + '\n{"resourceType": "Obs', "Line 2 of 'bad.ndjson' is not JSON"),

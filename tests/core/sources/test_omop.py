@@ -52,6 +52,17 @@ def with_athenas_vocabulary(folder, tables):
     return folder
 
 
+def in_narrower_concepts(folder, tables, every=2):
+    """With a made-up hierarchy, in which both diabetes and hypertension lie under 3."""
+    conditions, concepts = tables["condition_occurrence"], tables["concept"]
+    recoded = conditions.index[conditions["condition_concept_id"] == 201826][::every]
+    conditions.loc[recoded, ["condition_concept_id", "condition_source_value"]] = [7, "70"]
+    concepts.loc[len(concepts)] = [7, "Diabetic foot", "SNOMED", "70"]
+    pairs = [(3, 7), (3, 201826), (3, 320128), (201826, 7), (201826, 201826), (7, 7), (201826, 8)]
+    tables["concept_ancestor"] = pd.DataFrame(pairs, columns=["ancestor_concept_id", "descendant_concept_id"])
+    return write_omop(folder, tables)
+
+
 @pytest.mark.parametrize(
     "write",
     [
@@ -61,6 +72,8 @@ def with_athenas_vocabulary(folder, tables):
         unmapped,
         european,
         with_athenas_vocabulary,
+        in_narrower_concepts,
+        lambda folder, tables: in_narrower_concepts(folder, tables, every=1),
     ],
 )
 def test_however_the_tables_are_saved_they_give_the_same_people(framed, tmp_path, write):
@@ -71,6 +84,14 @@ def test_however_the_tables_are_saved_they_give_the_same_people(framed, tmp_path
     pd.testing.assert_frame_equal(
         rows[wanted.columns], wanted, check_dtype=False, check_names=False, rtol=1e-6
     )
+
+
+def test_a_concept_takes_in_its_descendants_and_not_its_ancestors(framed, tmp_path):
+    folder = in_narrower_concepts(tmp_path / "cdm", omop_tables(PEOPLE))
+    (whole, found), (part, _) = (framed(folder, (code,)) for code in ("OMOP|201826", "7"))
+    assert whole["outcome"].equals(framed(write_omop(tmp_path / "plain", omop_tables(PEOPLE)))[0]["outcome"])
+    assert "These narrower conditions count too: 'Diabetic foot'." in found.sheet.notes
+    assert len(part) > len(whole)
 
 
 def write_text(folder, **tables):
