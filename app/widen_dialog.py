@@ -1,6 +1,6 @@
 """Widening the cohort to people who are like its own."""
 
-from dash import Dash, Input, State, html, set_props
+from dash import Dash, Input, Output, State, html, set_props
 from dash.development.base_component import Component
 
 from app.components import button, closing_dialog, dialog, field, number_box, open_dialog
@@ -29,6 +29,8 @@ def layout() -> list[Component]:
 
 def register(dash: Dash) -> None:
     viewing = State(SHOWN, "data"), State(COHORT, "data")
+
+    dash.clientside_callback("(key) => !key", Output(OPEN, "disabled"), Input(COHORT, "data"))
 
     @dash.callback(Input(OPEN, "n_clicks"), *viewing, prevent_initial_call=True)
     def ask(_clicks: int, shown: Shown | None, key: str | None) -> None:

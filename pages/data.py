@@ -32,7 +32,7 @@ def layout(study: Study) -> Component:
         ("Column", "Use", "Values", "Missing", "Note"), [_column(entry, held.rows) for entry in held.columns]
     )
     change = button("Change the outcome, roles or labels", REVISE, sign="pencil")
-    whole = [html.P("The whole study; filters do not apply here.", className="hint")]
+    whole = [html.P(f"{study.viewer.everyone}; filters do not apply here.", className="hint")]
     return html.Div(
         [
             card("People", _people(study, held), tools=whole),
@@ -58,7 +58,8 @@ def _people(study: Study, held: Overview) -> list[Child]:
         if schema.eligibility
         else ""
     )
-    advice = "" if is_external(study) else size_advice(schema, held)
+    learned_from_these = study.viewer.practices is None and not is_external(study)
+    advice = size_advice(schema, held) if learned_from_these else ""
     held = held.model_copy(update={"callable": int(callable_now(study).sum())})
     return [
         html.P(case + eligible, className="prose"),

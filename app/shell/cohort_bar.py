@@ -101,7 +101,7 @@ def register(dash: Dash) -> None:
         cohort = study.cohort(key)
         chips = [_chip(number, step.text) for number, step in enumerate(steps(study, cohort))]
         return (
-            chips or [html.Span("Everyone", className="chip chip-plain")],
+            chips or [html.Span(study.viewer.everyone, className="chip chip-plain")],
             _size(cached(census, study, cohort)),
             _named(study, key),
         )

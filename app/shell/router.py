@@ -17,6 +17,7 @@ from app.context import COHORT, SHOWN, Shown, services
 from app.page import Entry, Page, WorkspacePage
 from app.shell import account, notices, training
 from app.shell.address import REOPEN, URL, link, query, read_query
+from core.data.columns import Role
 from core.errors import UserError
 from core.workspace.records import StudyRecord
 from core.workspace.scope import Scope
@@ -78,7 +79,7 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
                 ),
                 "navigation": _navigation(offered, page, back, any_study=bool(records)),
             }
-        name = name or records[0].name
+        name = name or _first(scope, records)
         stays = (
             before is not None
             and (before["path"], before["study"]) == (page.path, name)
@@ -106,6 +107,14 @@ def register(dash: Dash, pages: Sequence[Page | WorkspacePage], welcome: Workspa
         }
 
 
+def _first(scope: Scope, records: Sequence[StudyRecord]) -> str:
+    """Somebody who is limited to practices starts in a study that has them."""
+    names = [record.name for record in records]
+    if scope.viewer.practices is None:
+        return names[0]
+    return next((name for name in names if scope.study(name).schema.having(Role.PRACTICE)), names[0])
+
+
 def _refusal(scope: Scope, page: WorkspacePage, welcome: WorkspacePage) -> Component:
     back = dcc.Link("Back to the risk map", href=link("/"))
     if scope.workspace.public:
@@ -123,7 +132,13 @@ def _refusal(scope: Scope, page: WorkspacePage, welcome: WorkspacePage) -> Compo
 
 
 def _content(page: Page, study: Study) -> list[Component]:
-    if study.version.held and not page.while_held:
+    if study.viewer.practices is not None and not len(study.rows):
+        why = html.P(
+            f"Your account sees the patients of {', '.join(study.viewer.practices)}. "
+            "Choose another study above, or ask an administrator."
+        )
+        body = state("person-lock", "None of your patients are in this study", why)
+    elif study.version.held and not page.while_held:
         why = html.P(
             "Its units, words or ids may have changed, so no risk is shown until someone has looked."
         )

@@ -15,6 +15,13 @@ class Viewer(Frozen):
     practices: tuple[str, ...] | None = None
     contact_details: bool = True
 
+    @property
+    def everyone(self) -> str:
+        """In words, all whom they see."""
+        if self.practices is None:
+            return "Everyone"
+        return f"Everyone at {self.practices[0] if len(self.practices) == 1 else 'your practices'}"
+
     def sees_study(self, name: str) -> bool:
         return self.studies is None or name in self.studies
 

@@ -104,7 +104,7 @@ def register(dash: Dash) -> None:
             set_props(UNKNOWN, {"is_open": False})
         found = cached(flow, study, cohort)
         total, end = found.everyone.people, found.end
-        stages = [_stage("Everyone in the study", "", found.everyone, total, html.Span())]
+        stages = [_stage(study.viewer.everyone, "", found.everyone, total, html.Span())]
         stages += [
             _stage(
                 stage.text,

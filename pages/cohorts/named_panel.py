@@ -36,7 +36,7 @@ def layout() -> Component:
         FORGET.store(),
         html.Div([name, button("Save", SAVE, look="light")], className="tools save-row", hidden=not manages),
         html.P(id=ERROR, className="error", role="alert"),
-        html.P("On the demo, keep a cohort by copying its link.", className="hint", hidden=manages),
+        html.P("To keep a cohort, copy its link.", className="hint", hidden=manages),
     ]
     return card("Named cohorts", body)
 

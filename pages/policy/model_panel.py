@@ -45,6 +45,7 @@ def layout(study: Study) -> Component:
             "A team with too few cases can import a model that another exported. "
             "The file holds no ids or rows.",
             className="hint",
+            hidden=not may,
         ),
     ]
     return card("Models", body, tools=tools)

@@ -31,9 +31,9 @@ def layout(study: Study) -> Component:
     first, held = study.before() is None, study.version.held
     if first and not is_external(study):
         how = "It needs the same columns, but its outcomes may be blank. The model in use scores it."
-        return state(
-            "arrow-repeat", "When the next extract comes, add it here", html.P(f"{how} {follows}"), add
-        )
+        may = study.workspace.public or study.actor.can(Right.MANAGE)
+        title = f"When the next extract comes, {'add' if may else 'an administrator adds'} it here"
+        return state("arrow-repeat", title, html.P(f"{how} {follows}"), add)
     if study.model is None and study.policy is None and not held:
         return training.layout(study)
     words = [
