@@ -102,6 +102,7 @@ def test_women_over_52_are_found_compared_and_mined(dashboard, demo_address, dem
         f"{(a.mean() - b.mean()) / ((a.var() + b.var()) / 2) ** 0.5:.2f}"
     )
     dashboard.expect("#compare-charts .barlayer").not_to_have_count(0)
+    dashboard.settle()
     name, drawn = page.evaluate(
         """() => [document.querySelector("figcaption").textContent,
             document.querySelector(".js-plotly-plot").data

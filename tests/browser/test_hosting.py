@@ -20,8 +20,8 @@ def test_two_visitors_to_the_procfiles_server_cannot_see_each_others_changes(bro
     with serving(["sh", "-c", f"exec {command}"], tmp_path / "log", env=environment, cwd=tmp_path) as address:
         first, second = Dashboard(browser), Dashboard(browser)
         first.page.goto(f"{address}/calls?study=network")
-        first.expect(".call-table").to_be_visible()
-        top, waiting = (first.page.inner_text(part) for part in (".call-table button", "#calls-view"))
+        first.expect("#calls-view").to_contain_text("Booked 0")
+        top, waiting = (first.page.text_content(part) for part in (".call-table button", "#calls-view"))
         first.press(top)
         first.record("Booked")
         first.go_to("Policy")
@@ -35,7 +35,7 @@ def test_two_visitors_to_the_procfiles_server_cannot_see_each_others_changes(bro
 
         second.page.goto(f"{address}/calls?study=network")
         second.expect("#calls-basis").to_contain_text(re.compile("No policy has been adopted.*version.1"))
-        assert second.page.inner_text("#calls-view") == waiting
+        second.expect("#calls-view").to_have_text(waiting)
         second.press(top)
         second.record("Declined")
         second.go_to("Policy")

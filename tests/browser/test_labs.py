@@ -53,6 +53,7 @@ def test_raising_creatinine_changes_the_estimate_and_the_path(dashboard, demo_ad
 
     page.select_option("#labs-depth", "10")
     dashboard.expect("#labs-paths").to_contain_text("Layer 8")
+    dashboard.settle()
     for a, b in combinations(dashboard.boxes("#labs-paths .textpoint text"), 2):
         assert (
             a["right"] < b["left"]
@@ -81,7 +82,8 @@ def test_raising_creatinine_changes_the_estimate_and_the_path(dashboard, demo_ad
     dashboard.press("Load a patient")
     dashboard.expect("#labs-estimate").to_have_text(f"{expected:.1%}")
     if page.is_visible("#panels-cancel"):
-        dashboard.press("Cancel")
+        page.dispatch_event("#panels-cancel", "click")  # the job may end, and hide it, at any moment
+        dashboard.settle()
 
 
 def test_a_long_table_is_added_in_the_browser_and_its_tests_are_named(dashboard, server, tmp_path):

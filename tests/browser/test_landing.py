@@ -238,6 +238,7 @@ def test_both_maps_are_round_and_legible(dashboard, demo_address, width, height)
             }}""",
             arg=name == "lda",
         )
+        dashboard.settle()
         dashboard.expect_legible_labels(15)
         centre = complex(*dashboard.pixel(0, 0))
         anchors = dashboard.boxes(".scatterlayer .point")

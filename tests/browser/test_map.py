@@ -67,6 +67,7 @@ def test_a_lasso_on_a_million_people_counts_every_one(dashboard, server, riskmap
         dashboard.press("Zoom in")
     seen = np.hypot(at["x"], at["y"]) <= 0.93 * radius / 32
     dashboard.expect("#map-note").to_contain_text(f"Zoomed 32×: {seen.sum():,} of 1,000,000 are in view.")
+    dashboard.settle()
     assert sorted(map(int, page.evaluate(COLOURS))) == np.flatnonzero(seen).tolist()
     reach = 1.1 * radius / 32
     outline = dashboard.lasso([(0, -reach), (reach, -reach), (reach, reach), (0, reach)])
@@ -183,6 +184,7 @@ def test_umap_is_a_job_that_explains_its_wait_and_can_be_lassoed(dashboard, demo
     found, at = mapped("--projection", "umap")
     assert found["anchors"] == []
     dashboard.expect(".scatterlayer .point").to_have_count(0)
+    dashboard.settle()
     assert page.locator(".annotation-text").first.text_content() == "".join(found["regions"][0]["marks"])
     inside = winds_oddly(at["x"], at["y"], dashboard.lasso([(-2, -2), (3, -2), (0, 3)]))
     dashboard.expect("#cohort-size").to_contain_text(f"{inside.sum():,} people")

@@ -40,6 +40,7 @@ def test_models_train_in_the_background_a_node_becomes_the_cohort_and_variants_f
     dashboard.choose("Model", "Age alone")
     dashboard.expect(".relied strong").to_have_text(["Age"])
 
+    dashboard.settle()
     node = page.locator(".node").last
     count = re.search(r": ([\d,]+ people)", node.get_attribute("title"))[1]
     node.click()

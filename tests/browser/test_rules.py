@@ -52,6 +52,7 @@ def test_the_papers_walk_from_a_partition_to_a_rules_people_on_the_map(dashboard
     rule = page.locator(".rule-name").filter(has_not_text="Age").first
     rule.click()
     dashboard.expect("#inspector-sentence").to_contain_text(rule.inner_text().split(" +")[0] + ":")
+    dashboard.settle()
     before = open_rule(page, women, labels)
     expect_figures(before)
 

@@ -241,6 +241,7 @@ def test_an_analyst_takes_a_zip_of_admissions_to_a_validated_model_and_confirmed
     assert latest["risk"].mean() > 1.5 * latest["case"].mean()
     seen, given = rows.loc[rows["race"] == "Caucasian", ["case", "risk"]].mean()
     expect(page.get_by_role("row", name="Caucasian")).to_contain_text(f"{seen:.1%} / {given:.1%}")
+    board.settle()
     drawn = page.locator("[aria-label=Calibration] .js-plotly-plot").evaluate("(plot) => plot.data.at(-1)")
     assert np.mean(drawn["y"]) == pytest.approx(rows["case"].mean(), abs=0.002)
 
@@ -269,6 +270,7 @@ def test_a_visitor_follows_the_guide_which_hides_neither_the_map_nor_the_thresho
     page, guide = board.page, board.page.get_by_role("complementary", name="Guide")
     board.open(demo_address)
     board.expect("#cohort-size").to_contain_text("5,265 people")
+    board.settle()
     (box,) = board.boxes(".guide")
     assert all(own["bottom"] <= box["top"] for own in board.boxes(".threshold-panel, .js-plotly-plot"))
     dot = page.locator(".js-plotly-plot").evaluate(
