@@ -35,6 +35,14 @@
     return { x: across.centre, y: up.centre, zoom: lens.zoom * Math.min(across.closer, up.closer) };
   }
 
+  // Plotly finds the clicked dot by hovering, which it does at most every 50 ms. So a quick click would find
+  // none, or the dot before. Ending the hover just before it looks lifts that limit.
+  function unhover() {
+    const plot = document.querySelector("#map-graph .js-plotly-plot");
+    if (plot) window.Plotly.Fx.unhover(plot);
+  }
+  document.addEventListener("pointerup", unhover, true);
+
   dash.riskMap = {
     // People come in rising order of risk, so a threshold is one cut through the lists.
     draw(drawing, threshold, picked, personShown, drag) {

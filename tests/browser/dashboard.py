@@ -53,10 +53,7 @@ class Dashboard:
             self.page.locator(part).first.wait_for(timeout=90_000)
 
     def settle(self):
-        """Wait until no callback or drawing has been under way for several frames.
-
-        Dash fits a new chart to its box a moment after drawing it, and Plotly drops a click made meanwhile.
-        """
+        """Wait until no callback or drawing has been under way for several frames."""
         self.page.evaluate("window.quietFrames = 0")
         self.page.wait_for_function(
             """() => {
@@ -107,19 +104,20 @@ class Dashboard:
 
     def tab_to(self, control, *keys):
         """Reach it with Tab alone, see that nothing covers it, and press the keys."""
-        element = control.element_handle()
         self.settle()
+        element = control.element_handle()
         for _ in range(MOST_TABS):
             if element.evaluate("(e) => e === document.activeElement"):
                 break
             self.page.keyboard.press("Tab")
         expect(control).to_be_focused(timeout=1_000)
-        assert element.evaluate(
+        self.page.wait_for_function(  # the page scrolls to it smoothly
             """(e) => {
                 const seen = e.matches(".btn-check") ? e.labels[0] : e, box = seen.getBoundingClientRect();
                 const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
                 return seen.contains(top);
-            }"""
+            }""",
+            arg=element,
         )
         for key in keys:
             self.page.keyboard.press(key)

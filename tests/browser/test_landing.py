@@ -223,6 +223,20 @@ def test_a_click_shows_that_person(dashboard, demo_address, people):
         dashboard.expect("#person-risk").to_be_hidden()
         dashboard.hover(person["x"], person["y"])
 
+    # A quick click while the pointer is still arriving. Only a script can time it to Plotly's 50 ms.
+    dashboard.settle()
+    dashboard.page.evaluate(
+        """async ([clientX, clientY]) => {
+            const send = (type) => document.elementFromPoint(clientX, clientY)
+                .dispatchEvent(new MouseEvent(type, { clientX, clientY, bubbles: true }));
+            ["mousemove", "mousemove", "pointerdown", "mousedown"].forEach(send);
+            await new Promise((done) => setTimeout(done, 60));
+            ["pointerup", "mouseup"].forEach(send);
+        }""",
+        dashboard.pixel(person["x"], person["y"]),
+    )
+    dashboard.expect(".offcanvas.show .offcanvas-title").to_have_text(f"Person {person['id']}")
+
 
 @pytest.mark.parametrize(("width", "height"), [(1366, 768), (1920, 1080), (768, 1024), (1024, 768)])
 def test_both_maps_are_round_and_legible(dashboard, demo_address, width, height):
