@@ -1,16 +1,29 @@
-// The frame round every page: word of a lost connection, and what keyboards and screen readers need.
+// The frame round every page: late answers, word of a lost connection, and what keyboards and screen readers need.
 (() => {
   const dash = (window.dash_clientside = window.dash_clientside || {});
+
+  // Dash drops the outputs of an answer that a later one has overtaken, but would still apply its set_props.
+  const answered = new Map();
+  let sent = 0;
+  function overtaken(body, turn) {
+    const { output, outputs = [] } = JSON.parse(body);
+    if (outputs.length === 0) return false; // an action, of which every one counts
+    const callback = JSON.stringify([output, outputs]);
+    answered.set(callback, Math.max(turn, answered.get(callback) ?? 0));
+    return turn < answered.get(callback);
+  }
 
   // Dash says nothing of a request that fails, and leaves the button that made it disabled.
   const send = window.fetch;
   window.fetch = async (address, options) => {
     if (!String(address).includes("_dash-update-component")) return send(address, options);
-    const answer = await send(address, options).catch(() => null);
-    if (answer && answer.status < 502) return answer;
+    const [turn, nothing] = [++sent, new Response(null, { status: 204 })];
+    const whole = (answer) => answer.clone().arrayBuffer().then(() => answer);
+    const answer = await send(address, options).then(whole).catch(() => null);
+    if (answer && answer.status < 502) return overtaken(options.body, turn) ? nothing : answer;
     const children = "Riskmap cannot reach its server, so your last step may not have been saved. Try it again, or reload.";
     dash.set_props("notice", { children, is_open: true });
-    return new Response(null, { status: 204 });
+    return nothing;
   };
 
   let button;

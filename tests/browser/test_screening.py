@@ -127,3 +127,27 @@ def test_two_callers_share_a_list_that_only_adopting_and_confirming_change(
         page.locator(drawn).first.wait_for()
         dashboard.settle()
         dashboard.expect("#notice").to_be_hidden()
+
+
+def test_a_slow_answer_for_one_practice_does_not_change_what_is_printed_for_the_next(dashboard, demo_address):
+    page, held = dashboard.page, []
+    page.goto(f"{demo_address}/calls?study=network")
+    dashboard.expect(".call-table").to_be_visible()
+
+    def is_slow(request):
+        return all(part in (request.post_data or "") for part in ("calls-body", "=P01"))
+
+    page.route(
+        lambda address: "_dash-update-component" in address,
+        lambda route: held.append(route) if is_slow(route.request) else route.continue_(),
+    )
+    with page.expect_request(is_slow):
+        page.select_option("#calls-practice", label="P01")
+    page.select_option("#calls-practice", label="P07")
+    dashboard.expect(".call-table td:first-child small").to_have_text(["P07"] * 25)
+    counts = page.text_content("#calls-view")
+    with page.expect_request_finished(is_slow):
+        held[0].continue_()
+    dashboard.settle()
+    assert "P07" in page.get_by_role("link", name="Print").get_attribute("href")
+    assert page.text_content("#calls-view") == counts
